@@ -1,0 +1,71 @@
+"""Turns a task's drawings into arrays, or shows them in a window. pygame loads on first use."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+
+from ..._jit import Array
+from .task import Task
+
+RENDER_MODES = ["human", "rgb_array"]
+MAX_TILES = 9
+
+
+class Display:
+    """The pictures of one env."""
+
+    def __init__(self, task: Task, render_mode: str | None) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise ValueError(f"render_mode must be one of {RENDER_MODES}, got {render_mode!r}")
+        self._task = task
+        self._window: Any = None
+        self._clock: Any = None
+        self._dismissed = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Display, (self._task, None)  # a copy opens a window of its own
+
+    def frame(self, lane: int) -> Array:
+        """One lane's picture, shape (height, width, 3)."""
+        import pygame
+
+        surface = self._task.draw(lane)
+        pixels = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
+        return pixels.reshape(surface.get_height(), surface.get_width(), 3).copy()
+
+    def show(self, lanes: Sequence[int]) -> None:
+        """Show the first few lanes side by side, at the task's frame rate.
+
+        Once the user closes the window, the episode goes on unseen.
+        """
+        if self._dismissed:
+            return
+        import pygame
+
+        tiles = [self._task.draw(lane) for lane in lanes[:MAX_TILES]]
+        columns = ceil(sqrt(len(tiles)))
+        width, height = (side // columns for side in tiles[0].get_size())
+        if self._window is None:
+            pygame.display.init()
+            size = (width * columns, height * ceil(len(tiles) / columns))
+            self._window, self._clock = pygame.Window("tweann", size), pygame.time.Clock()
+        for index, tile in enumerate(tiles):
+            row, column = divmod(index, columns)
+            tile = pygame.transform.smoothscale(tile, (width, height))
+            self._window.get_surface().blit(tile, (column * width, row * height))
+        self._window.flip()
+        self._clock.tick(self._task.frames_per_second)
+        for event in pygame.event.get(pygame.WINDOWCLOSE):
+            if event.window is self._window:
+                self._dismissed = True
+                self.close()
+            elif event.window is not None:
+                pygame.event.post(event)  # another env's window
+
+    def close(self) -> None:
+        """Close this env's window alone: `pygame.quit` would take everyone's."""
+        if self._window is not None:
+            self._window.destroy()
+        self._window = None

@@ -1,0 +1,122 @@
+"""The contract between a task's rules and the Gymnasium classes that serve them."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+
+from ..._jit import Array, kernel
+from .random import open_streams
+
+if TYPE_CHECKING:
+    import pygame
+
+RUNNING, TERMINATED, TRUNCATED = 0, 1, 2
+MAX_OBSERVED_VALUES = 2**28
+"""Lanes times observation size: 1 GiB of observations a step."""
+
+ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary | spaces.Box
+
+
+class Task(ABC):
+    """The rules of a task over a batch of lanes, each lane an episode of its own.
+
+    A subclass is built as `Subclass(num_lanes, **arguments)`. Its methods get `lanes`, an
+    ascending uint32 array, and touch only those rows of the buffers below.
+    """
+
+    frames_per_second: ClassVar[int]
+
+    def __init__(
+        self, num_lanes: int, observation_space: spaces.Box, action_space: ActionSpace
+    ) -> None:
+        (width,) = observation_space.shape
+        if num_lanes * width > MAX_OBSERVED_VALUES:
+            limit = MAX_OBSERVED_VALUES // width
+            raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
+        self.observation_space = observation_space
+        self.action_space = action_space
+        self._action_bounds = _bounds(action_space)
+        self._whole_actions = not isinstance(action_space, spaces.Box)
+        self._seeds = np.zeros(num_lanes, np.uint64)
+
+        self.hints: dict[str, Any] = {}
+        """Becomes part of the env's `metadata`."""
+        self.streams = np.zeros(num_lanes, np.uint64)
+        """The episode's only source of randomness; see `random.py`."""
+        self.actions = np.zeros((num_lanes, self._action_bounds.shape[1]), np.float32)
+        """Checked before `step` reads them."""
+        self.observations = np.zeros((num_lanes, width), np.float32)
+        self.rewards = np.zeros(num_lanes)
+        self.outcomes = np.zeros(num_lanes, np.int8)
+        """RUNNING or TERMINATED; TRUNCATED only by a clock that is part of the task's rules."""
+        self.infos: dict[str, Array] = {}
+        """One int64, float64 or bool a lane under each key."""
+
+    @abstractmethod
+    def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
+        """Start episodes: write `observations` and `infos`. Autoresets pass no options."""
+
+    @abstractmethod
+    def step(self, lanes: Array) -> None:
+        """Play `actions`: write `observations`, `rewards`, `outcomes` and `infos`."""
+
+    @abstractmethod
+    def draw(self, lane: int) -> "pygame.Surface":
+        """Picture one lane. Import pygame here, and keep no surface: tasks must pickle."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release whatever lives outside this process. May be called twice."""
+
+    def seed(self, lanes: Array, seeds: Array) -> None:
+        """Fix the sequence of episodes that these lanes will play."""
+        self._seeds[lanes] = seeds
+
+    def start(self, lanes: Array, options: dict[str, Any] | None = None) -> None:
+        """Start each lane's next episode."""
+        open_streams(lanes, self._seeds, self.streams)
+        self.reset(lanes, options)
+
+    def take(self, lanes: Array, actions: Any, shape: tuple[int, ...]) -> None:
+        """Check actions of the given shape and store them. Real ones are clipped to the bounds."""
+        given = np.asarray(actions)
+        if given.shape != shape or given.dtype.kind not in "biuf":
+            raise ValueError(
+                f"an action must be in {self.action_space}, and the shape of what is passed "
+                f"must be {shape}; got {actions!r:.80}"
+            )
+        rows = given.reshape(self.actions.shape)
+        lane = _store(lanes, rows, self._action_bounds, self._whole_actions, self.actions)
+        if lane >= 0:
+            raise ValueError(
+                f"an action must be in {self.action_space}, got {rows[lane].squeeze()}"
+            )
+
+
+def _bounds(space: ActionSpace) -> Array:
+    """The lowest and the highest value of each component of an action, shape (2, components)."""
+    match space:
+        case spaces.Box():
+            return np.array([space.low, space.high], np.float32)
+        case spaces.Discrete():
+            counts = np.array([space.n])
+        case spaces.MultiDiscrete():
+            counts = space.nvec
+        case spaces.MultiBinary():
+            counts = np.full(space.shape, 2)
+    return np.array([0 * counts, counts - 1], np.float32)
+
+
+@kernel
+def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Array) -> int:
+    """Copy actions within bounds; return the first lane with a bad one, or -1."""
+    for k in range(actions.shape[1]):
+        low, high = bounds[0, k], bounds[1, k]
+        for lane in lanes:
+            value = np.float32(given[lane, k])
+            clipped = min(max(value, low), high)
+            if np.isnan(value) or (whole and np.floor(clipped) != value):
+                return int(np.int64(lane))
+            actions[lane, k] = clipped
+    return -1

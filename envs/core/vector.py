@@ -1,0 +1,229 @@
+"""A task as a Gymnasium `VectorEnv`: seeding, autoreset and truncation for every task."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ..._jit import Array, kernel
+from .display import RENDER_MODES, Display
+from .single import describe
+from .task import TERMINATED, TRUNCATED, Task
+
+_ENDLESS = 2**62
+
+
+class TaskVectorEnv(VectorEnv[Array, Any, Array]):
+    """Many episodes at once, equal to `SyncVectorEnv` lane for lane.
+
+    Beyond the standard, a lane can *park*: it then costs nothing, keeps its last observation,
+    and reports no reward and no flags. A lane parks when its episode ends under
+    `AutoresetMode.DISABLED`, or when it has played the count that
+    `reset(options={"episodes": counts})` gave it. With `copy=False`, `step` returns its own
+    buffers, which the next call overwrites.
+    """
+
+    task_type: ClassVar[Any]
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        copy: bool = True,
+        disable_env_checker: bool | None = None,  # `make_vec` hands this on; there is no checker
+        **arguments: Any,
+    ) -> None:
+        if num_envs < 1:
+            raise ValueError(f"num_envs must be at least 1, got {num_envs}")
+        if max_episode_steps is None or max_episode_steps == -1:
+            max_episode_steps = _ENDLESS
+        if max_episode_steps < 1:
+            raise ValueError(f"max_episode_steps must be positive, got {max_episode_steps}")
+        self.task: Task = self.task_type(num_envs, **arguments)
+        self.num_envs = num_envs
+        self.single_observation_space = self.task.observation_space
+        self.single_action_space = self.task.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = describe(self.task) | {"autoreset_mode": self.autoreset_mode}
+        self.render_mode = render_mode
+        self.copy = copy
+        self._display = Display(self.task, render_mode)
+        self._action_shape = self.action_space.shape or ()
+        self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._max_steps = max_episode_steps
+        self._started = False
+
+        self._everyone = np.ones(num_envs, bool)
+        self._flags = np.zeros((3, num_envs), bool)  # terminated, truncated, awaits a restart
+        self._counts = np.zeros((2, num_envs), np.int64)  # steps taken, episodes left
+        self._lists = np.zeros((3, num_envs), np.uint32)  # lanes to step, to restart, to settle
+        self._lengths = (0, 0, 0)
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | Array | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Array, dict[str, Any]]:
+        options = dict(options or {})
+        mask = self._check_mask(options.pop("reset_mask", self._everyone))
+        quota = 1 if self.autoreset_mode is AutoresetMode.DISABLED else _ENDLESS
+        episodes = np.broadcast_to(options.pop("episodes", quota), self.num_envs)
+        if episodes.dtype.kind not in "iu" or episodes.min() < 0:
+            raise ValueError(f"episodes must be whole numbers from 0 up, got {episodes}")
+        self._seed(seed, mask)
+        self._restart(mask & (episodes > 0), options)
+        self._counts[1, mask] = episodes[mask]
+        self._started = True
+        self._list_lanes()
+        self._show()
+        return self.task.observations.copy(), self._infos(mask)
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if not self._started:
+            raise ResetNeeded("no episode is running: call reset() before step()")
+        task, lists, flags = self.task, self._lists, self._flags
+        stepping, restarting, unsettled = self._lengths
+        lanes = lists[0, :stepping]
+        task.take(lanes, actions, self._action_shape)
+        task.step(lanes)
+        if restarting:
+            task.start(lists[1, :restarting])
+        self._lengths = _settle(
+            lists, unsettled, task.outcomes, task.rewards, flags, self._counts, self._max_steps
+        )
+        final = self._restart_at_once() if self._same_step and self._lengths[1] else None
+        infos = self._infos(self._everyone)
+        if final:
+            infos |= final
+        if self.render_mode:
+            self._show()
+        if self.copy:
+            return (
+                task.observations.copy(),
+                task.rewards.copy(),
+                flags[0].copy(),
+                flags[1].copy(),
+                infos,
+            )
+        return task.observations, task.rewards, flags[0], flags[1], infos
+
+    def render(self) -> Any:
+        if not self._started:
+            raise ResetNeeded("there is nothing to draw yet: call reset() before render()")
+        if self.render_mode != "rgb_array":
+            return None
+        return tuple(self._display.frame(lane) for lane in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_display"):  # Gymnasium also closes an env whose arguments were refused
+            self._display.close()
+            self.task.close()
+
+    def _check_mask(self, mask: Any) -> Array:
+        mask = np.asarray(mask)
+        if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} bools, not all False; got {mask}")
+        if not self._started and not mask.all():
+            raise ResetNeeded("the first reset() must reset every lane")
+        return np.asarray(mask)
+
+    def _seed(self, seed: int | Sequence[int | None] | Array | None, mask: Array) -> None:
+        if not self._started:
+            self.task.seed(_lanes(mask), self.np_random.integers(2**63, size=self.num_envs))
+        if seed is None:
+            return
+        if isinstance(seed, (int, np.integer)):
+            seed = range(seed, seed + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise ValueError(f"a list of seeds must have {self.num_envs} entries, got {len(seed)}")
+        if not (isinstance(seed, np.ndarray) and seed.dtype == np.uint64):
+            if not all(s is None or (isinstance(s, (int, np.integer)) and s >= 0) for s in seed):
+                raise ValueError(f"seeds must be whole numbers from 0 up, got {seed!r:.80}")
+            mask = mask & [s is not None for s in seed]
+            seed = np.array([int(s or 0) % 2**64 for s in seed], np.uint64)
+        self.task.seed(_lanes(mask), seed[mask])
+
+    def _restart(self, mask: Array, options: dict[str, Any] | None = None) -> None:
+        self.task.start(_lanes(mask), options)
+        self._flags[2, mask] = False
+        self._counts[0, mask] = 0
+
+    def _restart_at_once(self) -> dict[str, Any]:
+        """Restart the lanes that just ended, and return their last observations and infos."""
+        mask = self._flags[2] & (self._counts[1] > 0)
+        observations = np.full(self.num_envs, None, object)
+        for lane in np.flatnonzero(mask):
+            observations[lane] = self.task.observations[lane].copy()
+        final = {"final_obs": observations, "final_info": self._infos(mask)}
+        self._restart(mask)
+        self._list_lanes()
+        return final | {"_final_obs": mask, "_final_info": mask.copy()}
+
+    def _list_lanes(self) -> None:
+        ended, active = self._flags[2], self._counts[1] > 0
+        lists = [_lanes(mask) for mask in (active & ~ended, active & ended, self._everyone)]
+        for row, lanes in zip(self._lists, lists, strict=True):
+            row[: len(lanes)] = lanes
+        self._lengths = (len(lists[0]), len(lists[1]), self.num_envs)
+
+    def _infos(self, mask: Array) -> dict[str, Any]:
+        infos = {}
+        for key, values in self.task.infos.items():
+            if mask is not self._everyone:
+                values = np.where(mask, values, values.dtype.type(0))
+            infos[key] = values.copy() if self.copy else values
+            infos["_" + key] = mask.copy() if self.copy else mask
+        return infos
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self._display.show(range(self.num_envs))
+
+
+def _lanes(mask: Array) -> Array:
+    return np.flatnonzero(mask).astype(np.uint32)
+
+
+@kernel
+def _settle(
+    lists: Array,
+    unsettled: int,
+    outcomes: Array,
+    rewards: Array,
+    flags: Array,
+    counts: Array,
+    max_steps: int,
+) -> tuple[int, int, int]:
+    """Set the step's flags, and list the lanes for the next step. Return the lists' lengths.
+
+    It has no branches, because the ends of short episodes would defeat their prediction.
+    """
+    stepping = restarting = kept = 0
+    for index in range(unsettled):
+        lane = lists[2, index]
+        episodes_left = counts[1, lane]
+        stepped = (not flags[2, lane]) & (episodes_left > 0)
+        steps = (counts[0, lane] + 1) * stepped
+        terminated = stepped & (outcomes[lane] == TERMINATED)
+        truncated = stepped & ((outcomes[lane] == TRUNCATED) | (steps >= max_steps))
+        ended = terminated | truncated
+        active = episodes_left - ended > 0
+        rewards[lane] = rewards[lane] * stepped + 0.0  # adding 0 turns -0 into 0
+        flags[0, lane], flags[1, lane], flags[2, lane] = terminated, truncated, ended
+        counts[0, lane], counts[1, lane] = steps, episodes_left - ended
+        lists[0, np.uint64(stepping)] = lists[1, np.uint64(restarting)] = lane
+        lists[2, np.uint64(kept)] = lane
+        stepping += active & (not ended)
+        restarting += active & ended
+        kept += active | ended  # a lane that parks is visited once more, to clear its flags
+    return stepping, restarting, kept
