@@ -18,3 +18,7 @@ def _register(env_id: str, module: str, name: str, **spec: Any) -> None:
 
 
 _register("KalyanGrid-v0", "grid", "Grid")
+_register("ContinuousPursuit-v0", "pursuit", "Pursuit", max_episode_steps=10_000)
+_register(
+    "DoublePole-v0", "pole", "DoublePole", max_episode_steps=100_000, reward_threshold=100_000
+)

@@ -14,6 +14,10 @@ from gymnasium.vector import AutoresetMode
 CASES = [
     ("KalyanGrid-v0", {}),
     ("KalyanGrid-v0", {"size": 4, "feature_fraction": 0.3, "show_policy": True}),
+    ("ContinuousPursuit-v0", {}),
+    ("ContinuousPursuit-v0", {"actions": "real", "map_size": 20}),
+    ("DoublePole-v0", {}),
+    ("DoublePole-v0", {"velocities": False}),
 ]
 LANES, LIMIT = 5, 9
 

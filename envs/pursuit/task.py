@@ -1,0 +1,70 @@
+"""The pursuit's spaces and buffers."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..._jit import Array
+from ..core import Task
+from . import rules
+from .arguments import PursuitArguments
+from .chasers import chase, steer
+
+if TYPE_CHECKING:
+    import pygame
+
+
+def hunter_spaces(
+    hunters: int, arguments: PursuitArguments
+) -> tuple[spaces.Box, spaces.Box | spaces.MultiDiscrete]:
+    """The observation space and the action space of this many of the hunters, side by side."""
+    sight = spaces.Box(-1, 1, (hunters * 2 * arguments.num_hunters,), np.float32)
+    if arguments.actions == "real":
+        return sight, spaces.Box(-1, 1, (2 * hunters,), np.float32)
+    return sight, spaces.MultiDiscrete([2, 3] * hunters)
+
+
+class Pursuit(Task):
+    """An observation and an action are one equal slice for each hunter."""
+
+    frames_per_second = 20
+
+    def __init__(self, num_lanes: int, **arguments: Any) -> None:
+        self.arguments = given = PursuitArguments(**arguments)
+        super().__init__(num_lanes, *hunter_spaces(given.num_hunters, given))
+        real = given.actions == "real"
+        self.hints = {
+            "num_agents": given.num_hunters,
+            "baseline": partial(chase, real=real),
+            "keyboard": {
+                "help": "up: move, left and right: turn (you are the white hunter)",
+                "action": partial(steer, real=real),
+            },
+        }
+        self.infos["is_success"] = np.zeros(num_lanes, bool)
+        self.hunts = rules.make_hunts(num_lanes, given.num_hunters)
+        self._constants = rules.make_constants(given)
+        self._trails = np.zeros((num_lanes, rules.TRAIL_LENGTH, given.num_hunters + 1, 2), np.int16)
+
+    def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
+        rules.scatter(lanes, self.hunts, self.streams)
+        self.infos["is_success"][lanes] = False
+        rules.observe(lanes, self.hunts, self._constants, self.observations, self._trails)
+
+    def step(self, lanes: Array) -> None:
+        results = (self.rewards, self.outcomes, self.infos["is_success"])
+        rules.advance(lanes, self.hunts, self._constants, self.streams, self.actions, *results)
+        rules.observe(lanes, self.hunts, self._constants, self.observations, self._trails)
+
+    def draw(self, lane: int) -> "pygame.Surface":
+        from .picture import draw_hunt
+
+        hunt = self.hunts[lane]
+        steps = int(hunt["steps"])
+        marks = np.arange(steps // rules.TRAIL_STRIDE + 1)[-rules.TRAIL_LENGTH :]
+        past = self._trails[lane, marks % rules.TRAIL_LENGTH] / 2**16
+        present = np.column_stack([hunt["x"], hunt["y"]]) / rules.TICKS
+        paths = np.concatenate([past, present[None]]).swapaxes(0, 1)
+        return draw_hunt(self.arguments, paths, np.column_stack([hunt["cos"], hunt["sin"]]), steps)
