@@ -6,6 +6,7 @@ Any change here changes what every seed means in every env.
 import numpy as np
 
 from ..._jit import Array, kernel, subroutine
+from ..._simd import Pack, positions, signed_floats
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
@@ -37,13 +38,12 @@ def below(streams: Array, lane: int, stop: int) -> int:
 
 
 @subroutine
-def signed_noise(key: np.uint64, index: int) -> np.float32:
-    """Draw number `index` from U[-1, 1] under a key. Stateless, so a loop over it vectorises."""
-    bits = np.uint32(np.uint32(index) * np.uint32(0x9E3779B9) + np.uint32(key))
-    bits = np.uint32((bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
-    bits = np.uint32(bits ^ np.uint32(key >> np.uint64(32)))
-    bits = np.uint32((bits ^ (bits >> np.uint32(15))) * np.uint32(0x846CA68B))
-    return np.float32(np.int32(bits)) * np.float32(2.0**-31)
+def noise_pack(key: np.uint64, first: int) -> Pack:
+    """Draws `first` to `first + 15` under a key, from U[-2^31, 2^31]. It keeps no state."""
+    bits = (positions() + first) * 0x9E3779B9 + key
+    bits = (bits ^ (bits >> 16)) * 0x7FEB352D
+    bits = bits ^ (key >> np.uint64(32))
+    return signed_floats((bits ^ (bits >> 15)) * 0x846CA68B)
 
 
 @kernel

@@ -80,7 +80,7 @@ class Task(ABC):
 
     def take(self, lanes: Array, actions: Any, shape: tuple[int, ...]) -> None:
         """Check actions of the given shape and store them. Real ones are clipped to the bounds."""
-        given = np.asarray(actions)
+        given = np.asarray(actions, order="C")
         if given.shape != shape or given.dtype.kind not in "biuf":
             raise ValueError(
                 f"an action must be in {self.action_space}, and the shape of what is passed "
@@ -111,6 +111,16 @@ def _bounds(space: ActionSpace) -> Array:
 @kernel
 def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Array) -> int:
     """Copy actions within bounds; return the first lane with a bad one, or -1."""
+    if actions.shape[1] == 1 and 4 * len(lanes) > len(actions):
+        # A sweep over all rows vectorises. Only if it meets a bad one do the lanes matter.
+        low, high, exact = bounds[0, 0], bounds[1, 0], True
+        given_values, values = given.reshape(-1), actions.reshape(-1)
+        for row in range(len(values)):
+            value = np.float32(given_values[row])
+            values[row] = value
+            exact &= (low <= value) & (value <= high) & ((np.floor(value) == value) | (not whole))
+        if exact:
+            return -1
     for k in range(actions.shape[1]):
         low, high = bounds[0, k], bounds[1, k]
         for lane in lanes:

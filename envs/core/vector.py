@@ -13,7 +13,8 @@ from .display import RENDER_MODES, Display
 from .single import describe
 from .task import TERMINATED, TRUNCATED, Task
 
-_ENDLESS = 2**62
+_ENDLESS = 2**31 - 1
+_PARKED, _PLAYING, _RESTARTING = 0, 1, 2
 
 
 class TaskVectorEnv(VectorEnv[Array, Any, Array]):
@@ -59,14 +60,16 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         self._display = Display(self.task, render_mode)
         self._action_shape = self.action_space.shape or ()
         self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._max_steps = max_episode_steps
+        self._max_steps = min(max_episode_steps, _ENDLESS)
         self._started = False
 
         self._everyone = np.ones(num_envs, bool)
-        self._flags = np.zeros((3, num_envs), bool)  # terminated, truncated, awaits a restart
-        self._counts = np.zeros((2, num_envs), np.int64)  # steps taken, episodes left
-        self._lists = np.zeros((3, num_envs), np.uint32)  # lanes to step, to restart, to settle
-        self._lengths = (0, 0, 0)
+        self._flags = np.zeros((2, num_envs), bool)  # terminated, truncated
+        self._phases = np.zeros(num_envs, np.int8)
+        self._counts = np.zeros((2, num_envs), np.int32)  # steps taken, episodes left
+        self._lists = np.zeros((2, num_envs + 1), np.uint32)  # lanes to step, lanes to restart
+        self._lengths = (0, 0)
+        self._span = 0  # no lane from here on has played since the last reset
 
     def reset(
         self,
@@ -81,10 +84,12 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if episodes.dtype.kind not in "iu" or episodes.min() < 0:
             raise ValueError(f"episodes must be whole numbers from 0 up, got {episodes}")
         self._seed(seed, mask)
+        np.copyto(self._phases, _PARKED, where=mask)
+        np.copyto(self._counts[1], np.minimum(episodes, np.int64(_ENDLESS)), "unsafe", where=mask)
+        self._flags[:], self.task.rewards[:] = False, 0
         self._restart(mask & (episodes > 0), options)
-        self._counts[1, mask] = episodes[mask]
+        self._span = self.num_envs - int(np.argmax(self._phases[::-1] != _PARKED))
         self._started = True
-        self._list_lanes()
         self._show()
         return self.task.observations.copy(), self._infos(mask)
 
@@ -92,14 +97,21 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if not self._started:
             raise ResetNeeded("no episode is running: call reset() before step()")
         task, lists, flags = self.task, self._lists, self._flags
-        stepping, restarting, unsettled = self._lengths
+        stepping, restarting = self._lengths
         lanes = lists[0, :stepping]
         task.take(lanes, actions, self._action_shape)
         task.step(lanes)
         if restarting:
             task.start(lists[1, :restarting])
         self._lengths = _settle(
-            lists, unsettled, task.outcomes, task.rewards, flags, self._counts, self._max_steps
+            self._span,
+            self._max_steps,
+            task.outcomes,
+            task.rewards,
+            flags,
+            self._counts,
+            self._phases,
+            lists,
         )
         final = self._restart_at_once() if self._same_step and self._lengths[1] else None
         infos = self._infos(self._everyone)
@@ -155,26 +167,19 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
 
     def _restart(self, mask: Array, options: dict[str, Any] | None = None) -> None:
         self.task.start(_lanes(mask), options)
-        self._flags[2, mask] = False
-        self._counts[0, mask] = 0
+        np.copyto(self._phases, _PLAYING, where=mask)
+        np.copyto(self._counts[0], 0, where=mask)
+        self._lengths = _list_lanes(self.num_envs, self._phases, self._lists)
 
     def _restart_at_once(self) -> dict[str, Any]:
         """Restart the lanes that just ended, and return their last observations and infos."""
-        mask = self._flags[2] & (self._counts[1] > 0)
+        mask = self._phases == _RESTARTING
         observations = np.full(self.num_envs, None, object)
         for lane in np.flatnonzero(mask):
             observations[lane] = self.task.observations[lane].copy()
         final = {"final_obs": observations, "final_info": self._infos(mask)}
         self._restart(mask)
-        self._list_lanes()
         return final | {"_final_obs": mask, "_final_info": mask.copy()}
-
-    def _list_lanes(self) -> None:
-        ended, active = self._flags[2], self._counts[1] > 0
-        lists = [_lanes(mask) for mask in (active & ~ended, active & ended, self._everyone)]
-        for row, lanes in zip(self._lists, lists, strict=True):
-            row[: len(lanes)] = lanes
-        self._lengths = (len(lists[0]), len(lists[1]), self.num_envs)
 
     def _infos(self, mask: Array) -> dict[str, Any]:
         infos = {}
@@ -196,34 +201,39 @@ def _lanes(mask: Array) -> Array:
 
 @kernel
 def _settle(
-    lists: Array,
-    unsettled: int,
+    span: int,
+    max_steps: int,
     outcomes: Array,
     rewards: Array,
     flags: Array,
     counts: Array,
-    max_steps: int,
-) -> tuple[int, int, int]:
-    """Set the step's flags, and list the lanes for the next step. Return the lists' lengths.
-
-    It has no branches, because the ends of short episodes would defeat their prediction.
-    """
-    stepping = restarting = kept = 0
-    for index in range(unsettled):
-        lane = lists[2, index]
-        episodes_left = counts[1, lane]
-        stepped = (not flags[2, lane]) & (episodes_left > 0)
-        steps = (counts[0, lane] + 1) * stepped
-        terminated = stepped & (outcomes[lane] == TERMINATED)
-        truncated = stepped & ((outcomes[lane] == TRUNCATED) | (steps >= max_steps))
+    phases: Array,
+    lists: Array,
+) -> tuple[int, int]:
+    """Set the step's flags and the next step's phases. Having no branches, it vectorises."""
+    for lane in range(span):
+        phase, outcome, left = phases[lane], outcomes[lane], counts[1, lane]
+        stepped = phase == _PLAYING
+        steps = np.int32((counts[0, lane] + 1) * stepped)
+        terminated = stepped & (outcome == TERMINATED)
+        truncated = stepped & ((outcome == TRUNCATED) | (steps >= np.int32(max_steps)))
         ended = terminated | truncated
-        active = episodes_left - ended > 0
-        rewards[lane] = rewards[lane] * stepped + 0.0  # adding 0 turns -0 into 0
-        flags[0, lane], flags[1, lane], flags[2, lane] = terminated, truncated, ended
-        counts[0, lane], counts[1, lane] = steps, episodes_left - ended
-        lists[0, np.uint64(stepping)] = lists[1, np.uint64(restarting)] = lane
-        lists[2, np.uint64(kept)] = lane
-        stepping += active & (not ended)
-        restarting += active & ended
-        kept += active | ended  # a lane that parks is visited once more, to clear its flags
-    return stepping, restarting, kept
+        left = np.int32(left - (ended & (left != _ENDLESS)))
+        reward = rewards[lane]
+        rewards[lane] = reward if stepped else 0.0
+        flags[0, lane], flags[1, lane] = terminated, truncated
+        counts[0, lane], counts[1, lane] = steps, left
+        phases[lane] = (left > 0) * (_PLAYING + ended)
+    return _list_lanes(span, phases, lists)
+
+
+@kernel
+def _list_lanes(span: int, phases: Array, lists: Array) -> tuple[int, int]:
+    """List the lanes to step and those to restart, and return how many there are of each."""
+    playing = restarting = np.uint64(0)
+    for lane in range(span):
+        phase = np.uint64(phases[lane])
+        lists[0, playing] = lists[1, restarting] = lane
+        playing += phase & np.uint64(_PLAYING)
+        restarting += phase >> np.uint64(1)
+    return int(playing), int(restarting)

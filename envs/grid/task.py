@@ -6,14 +6,13 @@ import numpy as np
 from gymnasium import spaces
 
 from ..._jit import Array, kernel, subroutine
+from ..._simd import WIDTH, load, multiply_add, store
 from ..core import Task
-from ..core.random import below, random_bits, signed_noise, uniform
+from ..core.random import below, noise_pack, random_bits
 from .world import EAST, NORTH, GridArguments, make_world
 
 if TYPE_CHECKING:
     import pygame
-
-_X, _Y, _STEPS, _MOVES = range(4)  # a row of `walks`; the moves made so far fill the rest
 
 
 class Grid(Task):
@@ -33,12 +32,14 @@ class Grid(Task):
             "keyboard": {"help": "up: north, right: east", "action": _move_for_keys},
         }
         states = self.infos["state"] = np.zeros(num_lanes, np.int64)
-        self._walks = np.zeros((num_lanes, _MOVES + 2 * given.size), np.uint8)
-        sight = (self.observations, self.world.features, given.observation_noise)
-        self._reset_arguments = (self.streams, self._walks, states, *sight, given.size)
+        self._moves = np.zeros(num_lanes, np.uint64)  # a leading 1, then a bit for each move
+        y, x = np.divmod(np.arange(given.size**2), given.size)
+        cells = np.column_stack([self.world.rewards.ravel(), np.maximum(x, y) == given.size - 1])
+        lane_state = (self.streams, states, self._moves, self.observations)
+        self._reset_arguments = (*lane_state, self.world.features, float(noise), given.size)
         self._step_arguments = (
-            *(self.streams, self._walks, states, *sight),
-            *(self.actions, given.action_noise, self.world.rewards, self.rewards, self.outcomes),
+            *self._reset_arguments,
+            *(given.action_noise, cells, self.actions, self.rewards, self.outcomes),
         )
 
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
@@ -50,9 +51,9 @@ class Grid(Task):
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_grid
 
-        x, y, steps, *moves = self._walks[lane].tolist()
+        y, x = divmod(int(self.infos["state"][lane]), self.arguments.size)
         path = [(x, y)]
-        for move in reversed(moves[:steps]):
+        for move in map(int, reversed(f"{self._moves[lane]:b}"[1:])):
             x, y = (x - 1, y) if move == EAST else (x, y - 1)
             path.append((x, y))
         return draw_grid(
@@ -66,56 +67,58 @@ def _move_for_keys(keys: set[str], observation: Array) -> int | None:
 
 @subroutine
 def _observe(
-    lanes: Array, streams: Array, states: Array, observations: Array, features: Array, noise: float
+    observations: Array, lane: int, features: Array, state: int, noise: float, key: np.uint64
 ) -> None:
-    scale = np.float32(noise)
-    for lane in lanes:
-        key, state = random_bits(streams, lane), np.uint64(states[lane])
-        for k in range(features.shape[1]):
-            observations[lane, k] = features[state, k] + scale * signed_noise(key, k)
+    count, scale = features.shape[1], noise * 2.0**-31
+    source, target, done = state * count, lane * count, 0
+    while count - done > WIDTH:
+        clean = load(features, source + done, WIDTH)
+        store(observations, target + done, WIDTH, multiply_add(noise_pack(key, done), scale, clean))
+        done += WIDTH
+    rest = count - done
+    clean = load(features, source + done, rest)
+    store(observations, target + done, rest, multiply_add(noise_pack(key, done), scale, clean))
 
 
 @kernel
 def _reset(
     lanes: Array,
     streams: Array,
-    walks: Array,
     states: Array,
+    moves: Array,
     observations: Array,
     features: Array,
     noise: float,
     size: int,
 ) -> None:
     for lane in lanes:
-        x, y = below(streams, lane, size - 1), below(streams, lane, size - 1)
-        walks[lane, _X], walks[lane, _Y], walks[lane, _STEPS] = x, y, 0
-        states[lane] = x + size * y
-    _observe(lanes, streams, states, observations, features, noise)
+        state = below(streams, lane, size - 1) + size * below(streams, lane, size - 1)
+        states[lane], moves[lane] = state, 1
+        _observe(observations, lane, features, state, noise, random_bits(streams, lane))
 
 
 @kernel
 def _step(
     lanes: Array,
     streams: Array,
-    walks: Array,
     states: Array,
+    moves: Array,
     observations: Array,
     features: Array,
     noise: float,
-    actions: Array,
+    size: int,
     slip: float,
-    cell_rewards: Array,
+    cells: Array,
+    actions: Array,
     rewards: Array,
     outcomes: Array,
 ) -> None:
-    size = len(cell_rewards)
+    slip_below = int(slip * 2**32)
     for lane in lanes:
-        east = (actions[lane, 0] == EAST) != (uniform(streams, lane) < slip)
-        x, y = np.uint8(walks[lane, _X] + east), np.uint8(walks[lane, _Y] + (not east))
-        steps = walks[lane, _STEPS]
-        walks[lane, _X], walks[lane, _Y], walks[lane, _STEPS] = x, y, steps + 1
-        walks[lane, _MOVES + steps] = east
-        states[lane] = x + size * y
-        rewards[lane] = cell_rewards[y, x]
-        outcomes[lane] = max(x, y) == size - 1
-    _observe(lanes, streams, states, observations, features, noise)
+        # One draw serves both: half of it decides the slip, and the noise hashes all of it.
+        bits = random_bits(streams, lane)
+        east = (actions[lane, 0] == EAST) != (np.uint32(bits) < slip_below)
+        state = np.uint32(states[lane] + (1 if east else size))
+        states[lane], moves[lane] = state, moves[lane] << np.uint64(1) | np.uint64(east)
+        rewards[lane], outcomes[lane] = cells[state, 0], cells[state, 1]
+        _observe(observations, lane, features, state, noise, bits)

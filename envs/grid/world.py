@@ -16,7 +16,7 @@ NORTH, EAST = 0, 1
 class GridArguments(Settings):
     """The arguments of `KalyanGrid-v0`. The paper calls the first four s, p, chi and d."""
 
-    size: Annotated[int, Field(ge=2, le=64)] = 9
+    size: Annotated[int, Field(ge=2, le=32)] = 9
     """Cells a side. The north row and the east column end the episode."""
     action_noise: Probability = 0.1
     """Chance of making the other move."""

@@ -1,0 +1,189 @@
+"""Packs of 16 numbers that kernels compute on at once.
+
+LLVM vectorises a long loop well, but an observation is a short one: its set-up and remainder
+cost more than its body. A pack needs neither. LLVM splits it to fit any processor's registers.
+
+Packs hold float32 or uint32. `+ * /` (float32) and `+ * ^ >>` (uint32) take a pack on the left,
+and a pack or a plain number on the right. Nothing here checks an index.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+Pack = Any
+"""The annotation of a pack in a kernel."""
+
+_INT32 = ir.IntType(32)
+_FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT32, WIDTH)
+
+
+class _PackType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.vector = _FLOATS if dtype == types.float32 else _INTS
+        super().__init__(f"Pack({dtype})")
+
+
+@register_model(_PackType)
+class _PackModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, pack: _PackType) -> None:
+        super().__init__(manager, pack, pack.vector)
+
+
+_FLOAT_PACK, _BITS_PACK = _PackType(types.float32), _PackType(types.uint32)
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, pack: _PackType) -> Any:
+    """A pack as it is, or a number in every position."""
+    if isinstance(given, _PackType):
+        return value
+    number = context.cast(builder, value, given, pack.dtype)
+    first = builder.insert_element(pack.vector(ir.Undefined), number, _INT32(0))
+    return builder.shuffle_vector(first, first, _INTS([0] * WIDTH))
+
+
+def _define(operation: Any, on_floats: str | None, on_bits: str | None) -> None:
+    @type_callable(operation)
+    def result_type(context: Any) -> Any:
+        return lambda left, right: left if isinstance(left, _PackType) else None
+
+    @lower_builtin(operation, _PackType, _PackType)
+    @lower_builtin(operation, _PackType, types.Number)
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pack, right = signature.args
+        instruction = getattr(builder, str(on_floats if pack == _FLOAT_PACK else on_bits))
+        return instruction(values[0], _spread(context, builder, values[1], right, pack))
+
+
+_define(operator.add, "fadd", "add")
+_define(operator.mul, "fmul", "mul")
+_define(operator.truediv, "fdiv", None)
+_define(operator.xor, None, "xor")
+_define(operator.rshift, None, "lshr")
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Of the pack at flat position `values[1]` of the C-contiguous float32 array `values[0]`."""
+    array, position = signature.args[:2]
+    if array.layout != "C" or array.dtype != types.float32:
+        raise TypeError(f"packs need a C-contiguous float32 array, got {array}")
+    data = context.make_array(array)(context, builder, values[0]).data
+    return builder.gep(data, [context.cast(builder, values[1], position, types.intp)])
+
+
+def _first(context: Any, builder: Any, count: Any, given: Any) -> Any:
+    """The mask of the first `count` positions."""
+    counts = _spread(context, builder, count, given, _BITS_PACK)
+    return builder.icmp_signed("<", _INTS(list(range(WIDTH))), counts)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+@intrinsic
+def load(typing: Any, array: Any, position: Any, count: Any) -> Any:
+    """`count` floats from a flat position on, and zeros after them."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values)
+        mask = _first(context, builder, values[2], signature.args[2])
+        name = "llvm.masked.load.v16f32.p0"
+        return _call(builder, name, _FLOATS, address, _INT32(4), mask, _FLOATS(None))
+
+    return _FLOAT_PACK(array, position, count), lower
+
+
+@intrinsic
+def store(typing: Any, array: Any, position: Any, count: Any, pack: Any) -> Any:
+    """Write a pack's first `count` floats from a flat position on."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values)
+        mask = _first(context, builder, values[2], signature.args[2])
+        name = "llvm.masked.store.v16f32.p0"
+        _call(builder, name, ir.VoidType(), values[3], address, _INT32(4), mask)
+
+    return types.void(array, position, count, pack), lower
+
+
+@intrinsic
+def full(typing: Any, number: Any) -> Any:
+    """A pack of one float."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(context, builder, values[0], signature.args[0], _FLOAT_PACK)
+
+    return _FLOAT_PACK(number), lower
+
+
+@intrinsic
+def positions(typing: Any) -> Any:
+    """The uint32 pack 0, 1, ..., 15."""
+    return _BITS_PACK(), lambda *_: _INTS(list(range(WIDTH)))
+
+
+@intrinsic
+def signed_floats(typing: Any, bits: Any) -> Any:
+    """A uint32 pack, read as int32 and converted to floats."""
+    return _FLOAT_PACK(bits), lambda _, builder, __, values: builder.sitofp(values[0], _FLOATS)
+
+
+@intrinsic
+def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+    """`left * right + addend`, in one instruction where there is one."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(
+            builder, "llvm.fmuladd.v16f32", _FLOATS, *_floats(context, builder, signature, values)
+        )
+
+    return _FLOAT_PACK(left, right, addend), lower
+
+
+@intrinsic
+def if_greater(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`then if left > right else otherwise`, at each position."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        left, right, then, otherwise = _floats(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
+
+    return _FLOAT_PACK(left, right, then, otherwise), lower
+
+
+@intrinsic
+def nonzero_bits(typing: Any, pack: Any) -> Any:
+    """An integer whose bit i says that position i is not zero."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        mask = builder.fcmp_unordered("!=", values[0], _FLOATS(None))
+        return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(pack), lower
+
+
+@intrinsic
+def fold(typing: Any, left: Any, right: Any) -> Any:
+    """The sums of neighbouring pairs: `left`'s eight, then `right`'s.
+
+    Four rounds turn 16 packs into one pack of their totals.
+    """
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        picks = (_INTS(list(range(start, 2 * WIDTH, 2))) for start in (0, 1))
+        return builder.fadd(*(builder.shuffle_vector(*values, pick) for pick in picks))
+
+    return _FLOAT_PACK(left, right), lower
+
+
+def _floats(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    pairs = zip(values, signature.args, strict=True)
+    return [_spread(context, builder, value, given, _FLOAT_PACK) for value, given in pairs]
