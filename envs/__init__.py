@@ -22,3 +22,4 @@ _register("ContinuousPursuit-v0", "pursuit", "Pursuit", max_episode_steps=10_000
 _register(
     "DoublePole-v0", "pole", "DoublePole", max_episode_steps=100_000, reward_threshold=100_000
 )
+_register("Platformer-v0", "mario", "Platformer")

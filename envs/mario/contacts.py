@@ -1,0 +1,78 @@
+"""What happens when bodies meet."""
+
+from ..._jit import Array
+from .creatures import has_shell, height_of, move_creature
+from .motion import SHORT, Real, exact, fall, rise
+from .player import JUMP_SPEED
+from .scene import BITER, DASH, LOST, PLAYING, SHELL, Record
+
+
+@exact
+def carry(player: Record, shell: Record) -> None:
+    """Hold a shell in front of the player, and throw it when the dash key is let go."""
+    reach = Real(8 * player.facing)
+    shell.x, shell.y = player.x + reach, player.y - Real(2)
+    if not player.keys & DASH:
+        shell.carried, shell.facing = False, player.facing
+        shell.x += reach
+
+
+@exact
+def meet_player(player: Record, creatures: Array, tiles: Array, creature: Record) -> None:
+    """Stomp, kick or get hurt, if the two touch."""
+    is_shell, height = creature.kind == SHELL, height_of(creature)
+    reach = 16 if is_shell else 8 if creature.kind == BITER else 12
+    drop = player.y - creature.y
+    if not (abs(player.x - creature.x) < reach and -height < drop < SHORT):
+        return
+    airborne = not (player.on_ground and player.was_on_ground)
+    stomps = player.vy > 0 and drop <= 0 and airborne and creature.kind != BITER
+    if is_shell and creature.facing == 0:
+        creature.facing = player.facing
+        if player.keys & DASH:
+            creature.carried = True
+            return
+        player.safe = True
+    elif not stomps:
+        if not player.safe and player.status == PLAYING:
+            player.status = LOST
+    elif is_shell:
+        creature.facing = 0
+    if stomps:
+        _bounce(player, tiles, creature.y - height * Real(0.5))
+        if not is_shell:
+            _squash(player, creatures, tiles, creature)
+
+
+@exact
+def _bounce(player: Record, tiles: Array, from_y: Real) -> None:
+    distance = from_y - player.y
+    player.y, _ = fall(tiles, player.x, player.y, distance)
+    player.y, _, _ = rise(tiles, player.x, player.y, SHORT, distance)
+    player.jump, player.vy = 8, Real(8) * JUMP_SPEED
+    player.on_ground = player.sliding = False
+    player.safe = True
+
+
+@exact
+def _squash(player: Record, creatures: Array, tiles: Array, enemy: Record) -> None:
+    if enemy.winged:
+        enemy.winged, enemy.vy = False, 0
+    elif has_shell(enemy):
+        enemy.kind, enemy.facing, enemy.vy = SHELL, 0, -5
+        move_creature(player, creatures, tiles, enemy)
+    else:
+        enemy.dead = True
+
+
+@exact
+def bowl(player: Record, creatures: Array, shell_index: int) -> None:
+    """A moving shell kills what it touches. A carried one dies too, as do two that meet."""
+    shell = creatures[shell_index]
+    for index in range(player.creatures - 1, -1, -1):
+        other = creatures[index]
+        if index == shell_index or other.dead or other.newborn or shell.dead:
+            continue
+        if abs(shell.x - other.x) < 16 and -height_of(other) < shell.y - other.y < SHORT:
+            other.dead = True
+            shell.dead = shell.carried or other.kind == SHELL

@@ -1,0 +1,127 @@
+"""What the two games share: arguments, spaces, level seeds, reports and pictures."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from ..._jit import Array, kernel
+from ..._settings import Settings
+from ..core import Task
+from ..core.random import below
+from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
+from .observation import observation_space, report
+from .scene import CELL, MAX_COLUMNS, START, empty_scene
+from .scripts import hop
+
+if TYPE_CHECKING:
+    import pygame
+
+MAX_TOTAL_COLUMNS = 2**25
+"""Lanes times length: 1 GB of levels."""
+
+
+class GameArguments(Settings):
+    """The arguments of both games."""
+
+    difficulty: Annotated[int, Field(ge=0, le=2)] = 0
+    """0 has walkers; 1 adds gaps, shellbacks and wings; 2 has more of them."""
+    view: Annotated[int, Field(ge=1, le=19)] = 5
+    """Cells a side of the two grids around the player. Odd."""
+    motion: bool = False
+    """Also observe the player's velocity and place within the cell."""
+    actions: Literal["keys", "discrete"] = "keys"
+    """Five keys, or nine combinations of them."""
+    time_limit: Annotated[int, Field(ge=1, le=100_000)] = 200
+    """In units of 15 steps."""
+    length: Annotated[int, Field(ge=50, le=MAX_COLUMNS)] = 256
+    """Of a level, in cells."""
+    enemies: bool = True
+    """False gives the same terrain with nobody on it."""
+    show_view: bool = False
+    """Draw what the agent sees over the scene."""
+
+    @field_validator("view")
+    @classmethod
+    def _has_a_middle(cls, view: int) -> int:
+        if view % 2 == 0:
+            raise ValueError(f"must be odd, so that the player is in the middle, got {view}")
+        return view
+
+
+class Game(Task):
+    """A platform game. A subclass keeps `scene` up to date; all else is derived from that."""
+
+    frames_per_second = 24
+
+    def __init__(self, num_lanes: int, given: GameArguments, columns: int) -> None:
+        if num_lanes * columns > MAX_TOTAL_COLUMNS:
+            limit = MAX_TOTAL_COLUMNS // columns
+            raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
+        discrete = given.actions == "discrete"
+        super().__init__(
+            num_lanes, observation_space(given.view, given.motion), action_space(discrete)
+        )
+        self.arguments = given
+        self.scene = empty_scene(num_lanes, columns)
+        self.hints = {
+            "return_range": (float(-START), float(CELL * columns - START)),
+            "baseline": partial(hop, view=given.view, discrete=discrete),
+            "keyboard": {
+                "help": KEYBOARD_HELP,
+                "action": partial(action_for_keyboard, discrete=discrete),
+            },
+        }
+        types = {"x": float, "y": float, "distance": np.int64, "is_success": bool}
+        self.infos = {key: np.zeros(num_lanes, dtype) for key, dtype in types.items()}
+        self._outputs = (self.observations, self.rewards, self.outcomes, *self.infos.values())
+        self.level_seeds = self.infos["level_seed"] = np.zeros(num_lanes, np.int64)
+
+    @abstractmethod
+    def begin(self, lanes: Array, level: Any) -> None:
+        """Set the scene to the start of the user's `level`, or if None of `level_seeds`."""
+
+    @abstractmethod
+    def advance(self, lanes: Array) -> None:
+        """Play one tick with each player's `keys`."""
+
+    def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
+        options = options or {}
+        if options.get("level_seed") is None:
+            _draw_level_seeds(lanes, self.streams, self.level_seeds)
+        else:
+            self.level_seeds[lanes] = self._check_level_seeds(options["level_seed"])[lanes]
+        self.begin(lanes, options.get("level"))
+        self._report(lanes)
+
+    def step(self, lanes: Array) -> None:
+        press(lanes, self.actions, self.scene.players)
+        self.advance(lanes)
+        self._report(lanes)
+
+    def draw(self, lane: int) -> "pygame.Surface":
+        from .picture import draw_game
+
+        return draw_game(self.scene, lane, self.observations[lane], self.arguments)
+
+    def _report(self, lanes: Array) -> None:
+        players, creatures, tiles, _ = self.scene
+        report(lanes, players, creatures, tiles, self.arguments.view, *self._outputs)
+
+    def _check_level_seeds(self, given: Any) -> Array:
+        seeds, shape = np.asarray(given), self.level_seeds.shape
+        whole = seeds.dtype.kind in "iu" and seeds.shape in ((), shape)
+        if not whole or seeds.min() < -(2**31) or seeds.max() >= 2**31:
+            raise ValueError(
+                "level_seed must be a whole number of 32 bits, from -2**31 to 2**31 - 1, "
+                f"or a list with one for each of the {shape[0]} envs; got {given!r:.60}"
+            )
+        return np.broadcast_to(seeds, shape)
+
+
+@kernel
+def _draw_level_seeds(lanes: Array, streams: Array, level_seeds: Array) -> None:
+    for lane in lanes:
+        level_seeds[lane] = below(streams, lane, 2**31)

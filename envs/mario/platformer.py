@@ -1,0 +1,54 @@
+"""`Platformer-v0`: the benchmark's rules as kernels, on levels of our own or the user's."""
+
+from pathlib import Path
+from typing import Any
+
+from ..._jit import Array
+from .game import Game, GameArguments
+from .generator import generate
+from .levels import Level, load_level, read_level
+from .rules import place_players, tick
+from .scene import TICKS_PER_TIME_UNIT
+
+
+class PlatformerArguments(GameArguments):
+    """The arguments of `Platformer-v0`."""
+
+    level_file: str | Path | None = None
+    """A level as text, played in every episode. It replaces `difficulty` and `length`."""
+
+
+class Platformer(Game):
+    """The built-in game."""
+
+    def __init__(self, num_lanes: int, **arguments: Any) -> None:
+        given = PlatformerArguments(**arguments)
+        self._level = None if given.level_file is None else load_level(given.level_file)
+        super().__init__(num_lanes, given, len(self._level.tiles) if self._level else given.length)
+
+    def begin(self, lanes: Array, level: Any) -> None:
+        players, _, tiles, spawns = self.scene
+        level = self._level if level is None else read_level(level)
+        if level:
+            self._lay_out(lanes, level)
+        else:
+            difficulty = self.arguments.difficulty
+            generate(lanes, self.level_seeds, self.streams, players, tiles, spawns, difficulty)
+        if not self.arguments.enemies:
+            spawns[lanes] = 0
+        place_players(lanes, players)
+
+    def advance(self, lanes: Array) -> None:
+        tick(lanes, *self.scene, self.arguments.time_limit * TICKS_PER_TIME_UNIT)
+
+    def _lay_out(self, lanes: Array, level: Level) -> None:
+        players, _, tiles, spawns = self.scene
+        columns = len(level.tiles)
+        if columns > tiles.shape[1]:
+            raise ValueError(
+                f"the level has {columns} columns and the env has room for {tiles.shape[1]}: "
+                f"make it with length={columns}"
+            )
+        tiles[lanes, :columns], spawns[lanes, :columns] = level.tiles, level.spawns
+        players["columns"][lanes] = columns
+        players["exit_column"][lanes], players["exit_row"][lanes] = level.exit
