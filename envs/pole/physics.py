@@ -4,7 +4,10 @@ Units are SI. A state is three coordinates (the cart, the long pole's angle, the
 then their velocities. Positive is rightward for all.
 """
 
-from math import copysign, factorial, radians
+from functools import partial
+from math import factorial, radians
+
+import numpy as np
 
 from ..._jit import Array, kernel, subroutine
 
@@ -23,10 +26,17 @@ _SERIES = tuple(
     ((-1) ** k / factorial(2 * k + 1), (-1) ** k / factorial(2 * k)) for k in reversed(range(8))
 )
 
+_BLOCK = 64
+
 Triple = tuple[float, float, float]
 
+# The motion is chaotic, and must not depend on whether a lane meets SIMD or scalar code, which
+# might fuse different multiply-adds.
+_exact_kernel = partial(kernel, fastmath=False)
+_exact = partial(subroutine, fastmath=False)
 
-@subroutine
+
+@_exact
 def _sin_cos(angle: float) -> tuple[float, float]:
     """Taylor series, within 1e-12 up to the 1.2 radians that no falling pole gets past."""
     square, sin, cos = angle * angle, 0.0, 0.0
@@ -35,7 +45,7 @@ def _sin_cos(angle: float) -> tuple[float, float]:
     return sin * angle, cos
 
 
-@subroutine
+@_exact
 def _pole(angle: float, spin: float, mass: float, half: float) -> tuple[float, float, float, float]:
     """A pole's effective force and mass on the cart, its cosine, and its own pull."""
     sin, cos = _sin_cos(angle)
@@ -44,7 +54,7 @@ def _pole(angle: float, spin: float, mass: float, half: float) -> tuple[float, f
     return force, mass * (1 - 0.75 * cos * cos), cos, pull
 
 
-@subroutine
+@_exact
 def _accelerations(place: Triple, speed: Triple, push: float) -> Triple:
     long_force, long_mass, long_cos, long_pull = _pole(place[1], speed[1], _LONG_MASS, LONG_HALF)
     short_force, short_mass, short_cos, short_pull = _pole(
@@ -59,25 +69,28 @@ def _accelerations(place: Triple, speed: Triple, push: float) -> Triple:
     )
 
 
-@subroutine
+@_exact
 def _add(base: Triple, rate: Triple, time: float) -> Triple:
     return base[0] + time * rate[0], base[1] + time * rate[1], base[2] + time * rate[2]
 
 
-@subroutine
-def _runge_kutta(place: Triple, speed: Triple, push: float) -> tuple[Triple, Triple]:
-    """One classical fourth-order step."""
-    trial_place, trial_speed, next_place, next_speed = place, speed, place, speed
-    for weight, reach in ((1 / 6, 0.5), (1 / 3, 0.5), (1 / 3, 1.0), (1 / 6, 0.0)):
-        change = _accelerations(trial_place, trial_speed, push)
-        next_place = _add(next_place, trial_speed, weight * SUBSTEP)
-        next_speed = _add(next_speed, change, weight * SUBSTEP)
-        trial_place = _add(place, trial_speed, reach * SUBSTEP)
-        trial_speed = _add(speed, change, reach * SUBSTEP)
-    return next_place, next_speed
+@_exact
+def _runge_kutta(place: Triple, v1: Triple, push: float) -> tuple[Triple, Triple]:
+    """One classical fourth-order step, written out: a loop here would not vectorise."""
+    a1 = _accelerations(place, v1, push)
+    v2 = _add(v1, a1, SUBSTEP / 2)
+    a2 = _accelerations(_add(place, v1, SUBSTEP / 2), v2, push)
+    v3 = _add(v1, a2, SUBSTEP / 2)
+    a3 = _accelerations(_add(place, v2, SUBSTEP / 2), v3, push)
+    v4 = _add(v1, a3, SUBSTEP)
+    a4 = _accelerations(_add(place, v3, SUBSTEP), v4, push)
+    return (
+        _add(place, _add(_add(v1, v4, 1.0), _add(v2, v3, 1.0), 2.0), SUBSTEP / 6),
+        _add(v1, _add(_add(a1, a4, 1.0), _add(a2, a3, 1.0), 2.0), SUBSTEP / 6),
+    )
 
 
-@kernel
+@_exact_kernel
 def advance(
     lanes: Array,
     states: Array,
@@ -87,17 +100,31 @@ def advance(
     outcomes: Array,
 ) -> None:
     """Push each cart for one action. The last column of `states` counts the actions."""
-    for lane in lanes:
-        push = MAX_FORCE * actions[lane, 0]
-        push = copysign(max(abs(push), MIN_FORCE), push + 0.0)  # adding 0 turns -0 into 0
-        place = states[lane, 0], states[lane, 1], states[lane, 2]
-        speed = states[lane, 3], states[lane, 4], states[lane, 5]
+    block = np.empty((7, _BLOCK))  # states and pushes, one lane a column, so that SIMD applies
+    for first in range(0, len(lanes), _BLOCK):
+        count = min(_BLOCK, len(lanes) - first)
+        for i in range(count):
+            lane = lanes[first + i]
+            for k in range(6):
+                block[k, i] = states[lane, k]
+            push = MAX_FORCE * actions[lane, 0]
+            block[6, i] = min(push, -MIN_FORCE) if push < 0 else max(push, MIN_FORCE)
         for _ in range(SUBSTEPS):
-            place, speed = _runge_kutta(place, speed, push)
-        for k, value in enumerate((*place, *speed)):
-            states[lane, k] = value
-            if k < observations.shape[1]:
-                observations[lane, k] = value / SCALES[k]
-        states[lane, 6] += 1
-        fallen = max(abs(place[1]), abs(place[2])) > ANGLE_LIMIT or abs(place[0]) > TRACK_LIMIT
-        rewards[lane], outcomes[lane] = not fallen, fallen
+            for i in range(count):
+                place, speed = _runge_kutta(
+                    (block[0, i], block[1, i], block[2, i]),
+                    (block[3, i], block[4, i], block[5, i]),
+                    block[6, i],
+                )
+                block[0, i], block[1, i], block[2, i] = place
+                block[3, i], block[4, i], block[5, i] = speed
+        for i in range(count):
+            lane = lanes[first + i]
+            for k in range(6):
+                states[lane, k] = block[k, i]
+                if k < observations.shape[1]:
+                    observations[lane, k] = block[k, i] / SCALES[k]
+            states[lane, 6] += 1
+            tilt = max(abs(block[1, i]), abs(block[2, i]))
+            fallen = tilt > ANGLE_LIMIT or abs(block[0, i]) > TRACK_LIMIT
+            rewards[lane], outcomes[lane] = not fallen, fallen

@@ -63,8 +63,8 @@ def draw_cart(
         pygame.draw.circle(scene, art.MIST, wheel * _SHARPNESS, 7 * _SHARPNESS)
     if push:
         neck, tip = 50 * push, 50 * push + copysign(9, push)
-        outline = [(0, -2), (neck, -2), (neck, -6), (tip, 0), (neck, 6), (neck, 2), (0, 2)]
-        shape(art.PAPER, [pygame.Vector2(centre.x, _TRACK + 22) + point for point in outline])
+        arrow = [(0.0, -2), (neck, -2), (neck, -6), (tip, 0), (neck, 6), (neck, 2), (0, 2)]
+        shape(art.PAPER, [pygame.Vector2(centre.x, _TRACK + 22) + point for point in arrow])
 
     surface = pygame.transform.smoothscale(scene, (_WIDTH, _HEIGHT))
     art.status_bar(

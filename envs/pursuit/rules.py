@@ -20,14 +20,14 @@ MAX_TURN = np.pi / 4
 TRAIL_LENGTH, TRAIL_STRIDE = 16, 4
 
 # The entries of `constants`. Lengths are in ticks, and ranges are squared.
-_MOVE_SCALE, _MOVE_SHIFT, _TURN_SHIFT, _PREY_SPEED, _ALARM, _CAPTURE, _VIEW, _ZOOM = range(8)
+_MOVE_SCALE, _MOVE_SHIFT, _STRAIGHT, _PREY_SPEED, _ALARM, _CAPTURE, _VIEW, _ZOOM = range(8)
 
 
 def make_constants(arguments: PursuitArguments) -> Array:
     """The arguments in the form that the kernels read."""
     unit = TICKS / arguments.map_size
     view = arguments.view_radius * unit
-    decoding = (unit / 2, unit / 2, 0) if arguments.actions == "real" else (unit, 0, -1)
+    decoding = (unit / 2, unit / 2, 0) if arguments.actions == "real" else (unit, 0, 1)
     alarm = view**2 if arguments.prey_policy == "flee" else 0
     capture = (arguments.capture_radius * unit) ** 2
     zoom = (1 - 1e-6) / view  # so that rounding never carries an observation past 1
@@ -74,8 +74,56 @@ def _move(hunt: Any, body: int, distance: float32) -> None:
     hunt.y[body] = np.int32(hunt.y[body] + np.int32(distance * hunt.sin[body]))
 
 
+@subroutine
+def _flee(hunt: Any, alarm: float32) -> bool:
+    """Face the prey away from the nearest hunter, if one is in range. Return whether one is."""
+    nearest, away_x, away_y = alarm, float32(0), float32(0)
+    for hunter in range(1, len(hunt.x)):
+        x, y = _offset(hunt, hunter, PREY)
+        square = x * x + y * y
+        closer = square < nearest
+        away_x, away_y = x if closer else away_x, y if closer else away_y
+        nearest = square if closer else nearest
+    if not 0 < nearest < alarm:
+        return False
+    distance = np.sqrt(nearest)
+    hunt.cos[PREY], hunt.sin[PREY] = away_x / distance, away_y / distance
+    return True
+
+
+@subroutine
+def _observe(hunt: Any, constants: Array, observations: Array, lane: int) -> bool:
+    """Write how far ahead and to the left each hunter sees the prey and the next hunters.
+
+    Return whether the prey is captured.
+    """
+    view, zoom, capture = constants[_VIEW], constants[_ZOOM], constants[_CAPTURE]
+    hunters, captured = len(hunt.x) - 1, True
+    for hunter in range(hunters):
+        cos, sin = hunt.cos[hunter + 1] * zoom, hunt.sin[hunter + 1] * zoom
+        for slot in range(hunters):
+            x, y = _offset(hunt, hunter + 1, (hunter + slot) % hunters + 1 if slot else PREY)
+            square, column = x * x + y * y, 2 * (hunter * hunters + slot)
+            seen = float32(square <= view)
+            captured &= (slot > 0) | (square <= capture)
+            # Adding 0 turns -0 into 0.
+            observations[lane, column] = (x * cos + y * sin) * seen + float32(0)
+            observations[lane, column + 1] = (y * cos - x * sin) * seen + float32(0)
+    return captured
+
+
+@subroutine
+def _mark_trail(hunt: Any, trails: Array, lane: int) -> None:
+    mark = hunt.steps // TRAIL_STRIDE % TRAIL_LENGTH
+    for body in range(len(hunt.x)):
+        trails[lane, mark, body, 0] = hunt.x[body] >> 16
+        trails[lane, mark, body, 1] = hunt.y[body] >> 16
+
+
 @kernel
-def scatter(lanes: Array, hunts: Array, streams: Array) -> None:
+def scatter(
+    lanes: Array, hunts: Array, constants: Array, streams: Array, observations: Array, trails: Array
+) -> None:
     """Give every body a uniform place and heading."""
     for lane in lanes:
         hunt = hunts[lane]
@@ -84,6 +132,8 @@ def scatter(lanes: Array, hunts: Array, streams: Array) -> None:
             bits, angle = random_bits(streams, lane), 2 * np.pi * uniform(streams, lane)
             hunt.x[body], hunt.y[body] = np.int32(bits), np.int32(bits >> np.uint64(32))
             hunt.cos[body], hunt.sin[body] = np.cos(angle), np.sin(angle)
+        _observe(hunt, constants, observations, lane)
+        _mark_trail(hunt, trails, lane)
 
 
 @kernel
@@ -92,59 +142,32 @@ def advance(
     hunts: Array,
     constants: Array,
     streams: Array,
+    observations: Array,
+    trails: Array,
     actions: Array,
     rewards: Array,
     outcomes: Array,
     successes: Array,
 ) -> None:
-    """The hunters turn and move; then the prey does; then capture is judged."""
+    """The hunters turn and move; then the prey does; then capture is judged.
+
+    Each phase has a loop of its own, short enough for the processor to overlap several lanes.
+    """
+    scale, shift, straight = constants[_MOVE_SCALE], constants[_MOVE_SHIFT], constants[_STRAIGHT]
     for lane in lanes:
         hunt = hunts[lane]
-        hunt.steps += 1
-        nearest, away_x, away_y = constants[_ALARM], float32(0), float32(0)
         for hunter in range(1, len(hunt.x)):
-            move, turn = actions[lane, 2 * hunter - 2], actions[lane, 2 * hunter - 1]
-            _turn(hunt, hunter, turn + constants[_TURN_SHIFT])
-            _move(hunt, hunter, move * constants[_MOVE_SCALE] + constants[_MOVE_SHIFT])
-            x, y = _offset(hunt, hunter, PREY)
-            square = x * x + y * y
-            closer = square < nearest
-            away_x, away_y = x if closer else away_x, y if closer else away_y
-            nearest = square if closer else nearest
-
-        if 0 < nearest < constants[_ALARM]:
-            distance = np.sqrt(nearest)
-            hunt.cos[PREY], hunt.sin[PREY] = away_x / distance, away_y / distance
-        else:
+            _turn(hunt, hunter, actions[lane, 2 * hunter - 1] - straight)
+            _move(hunt, hunter, actions[lane, 2 * hunter - 2] * scale + shift)
+    for lane in lanes:
+        hunt = hunts[lane]
+        if not _flee(hunt, constants[_ALARM]):
             _turn(hunt, PREY, float32(2 * uniform(streams, lane) - 1))
         _move(hunt, PREY, constants[_PREY_SPEED])
-
-        captured = True
-        for hunter in range(1, len(hunt.x)):
-            x, y = _offset(hunt, hunter, PREY)
-            captured &= x * x + y * y <= constants[_CAPTURE]
-        rewards[lane], outcomes[lane], successes[lane] = -1, captured, captured
-
-
-@kernel
-def observe(
-    lanes: Array, hunts: Array, constants: Array, observations: Array, trails: Array
-) -> None:
-    """Write how far ahead and to the left each hunter sees the prey and the next hunters."""
-    view, zoom = constants[_VIEW], constants[_ZOOM]
     for lane in lanes:
         hunt = hunts[lane]
-        hunters = len(hunt.x) - 1
-        for hunter in range(hunters):
-            cos, sin = hunt.cos[hunter + 1] * zoom, hunt.sin[hunter + 1] * zoom
-            for slot in range(hunters):
-                x, y = _offset(hunt, hunter + 1, (hunter + slot) % hunters + 1 if slot else PREY)
-                seen, column = float32(x * x + y * y <= view), 2 * (hunter * hunters + slot)
-                # Adding 0 turns -0 into 0.
-                observations[lane, column] = (x * cos + y * sin) * seen + float32(0)
-                observations[lane, column + 1] = (y * cos - x * sin) * seen + float32(0)
+        captured = _observe(hunt, constants, observations, lane)
+        rewards[lane], outcomes[lane], successes[lane] = -1, captured, captured
+        hunt.steps += 1
         if hunt.steps % TRAIL_STRIDE == 0:
-            mark = hunt.steps // TRAIL_STRIDE % TRAIL_LENGTH
-            for body in range(len(hunt.x)):
-                trails[lane, mark, body, 0] = hunt.x[body] >> 16
-                trails[lane, mark, body, 1] = hunt.y[body] >> 16
+            _mark_trail(hunt, trails, lane)

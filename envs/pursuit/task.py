@@ -43,20 +43,19 @@ class Pursuit(Task):
                 "action": partial(steer, real=real),
             },
         }
-        self.infos["is_success"] = np.zeros(num_lanes, bool)
+        successes = self.infos["is_success"] = np.zeros(num_lanes, bool)
         self.hunts = rules.make_hunts(num_lanes, given.num_hunters)
-        self._constants = rules.make_constants(given)
+        constants = rules.make_constants(given)
         self._trails = np.zeros((num_lanes, rules.TRAIL_LENGTH, given.num_hunters + 1, 2), np.int16)
+        self._world = (self.hunts, constants, self.streams, self.observations, self._trails)
+        self._step_arguments = (*self._world, self.actions, self.rewards, self.outcomes, successes)
 
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
-        rules.scatter(lanes, self.hunts, self.streams)
+        rules.scatter(lanes, *self._world)
         self.infos["is_success"][lanes] = False
-        rules.observe(lanes, self.hunts, self._constants, self.observations, self._trails)
 
     def step(self, lanes: Array) -> None:
-        results = (self.rewards, self.outcomes, self.infos["is_success"])
-        rules.advance(lanes, self.hunts, self._constants, self.streams, self.actions, *results)
-        rules.observe(lanes, self.hunts, self._constants, self.observations, self._trails)
+        rules.advance(lanes, *self._step_arguments)
 
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_hunt
