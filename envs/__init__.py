@@ -23,3 +23,4 @@ _register(
     "DoublePole-v0", "pole", "DoublePole", max_episode_steps=100_000, reward_threshold=100_000
 )
 _register("Platformer-v0", "mario", "Platformer")
+_register("MarioAI-v0", "mario", "MarioAI")

@@ -13,7 +13,7 @@ from ..core import Task
 from ..core.random import below
 from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
 from .observation import observation_space, report
-from .scene import CELL, MAX_COLUMNS, START, empty_scene
+from .scene import CELL, MAX_COLUMNS, START, TICKS_PER_TIME_UNIT, empty_scene
 from .scripts import hop
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Game(Task):
             num_lanes, observation_space(given.view, given.motion), action_space(discrete)
         )
         self.arguments = given
+        self.last_tick = given.time_limit * TICKS_PER_TIME_UNIT
         self.scene = empty_scene(num_lanes, columns)
         self.hints = {
             "return_range": (float(-START), float(CELL * columns - START)),

@@ -1,16 +1,16 @@
 """Random levels: a row of sections, each on a floor of its own height.
 
-The odds and sizes are fitted to statistics of the benchmark's levels; see docs/mario.md.
+The odds and sizes are fitted to the benchmark's levels; docs/mario.md compares the two.
+Ranges are named pairs rather than two numbers, for each of which numba would compile a copy.
 """
 
-from typing import NamedTuple
+import numpy as np
 
 from ..._jit import Array, subroutine
 from ..core.random import below
 from .scene import (
     BITER,
     BRICK,
-    BURIED,
     COIN,
     COIN_BLOCK,
     EMPTY,
@@ -26,17 +26,23 @@ from .scene import (
     scene_kernel,
 )
 
-_BLOCKS = (*[BRICK] * 4, *[COIN_BLOCK] * 3, RICH_BLOCK, POWER_BLOCK, POWER_BLOCK, EMPTY)
+# Ranges, in cells, with both ends included.
+_RUN_UP, _FLOOR_ROW = (10, 14), (ROWS - 4, ROWS - 1)
+_STRAIGHT, _BLOCK_MARGIN, _BLOCK_RISE = (2, 9), (0, 3), (3, 8)
+_HILLS, _LEDGE, _LEDGE_RISE = (10, 19), (1, 7), (2, 3)
+_TUBES, _FIRST_TUBE, _TUBE_SPACING = (5, 14), (1, 4), (3, 6)
+_BANK = (2, 6)
+_GAP, _RUN_OUT = 3, 10
 
-
-class _Site(NamedTuple):
-    """A level under construction."""
-
-    tiles: Array
-    spawns: Array
-    streams: Array
-    lane: int
-    difficulty: int
+# Lots: each entry is as likely as any other.
+_BLOCKS = np.repeat([EMPTY, BRICK, COIN_BLOCK, POWER_BLOCK, RICH_BLOCK], [27, 28, 23, 13, 9])
+_TUBE_HEIGHTS = np.array([1, 2, 2, 3, 3])
+_KINDS = WALKER + np.array([0, 1, 2, WINGS, WINGS + 1, WINGS + 2])
+_ENEMY_SHIFTS = np.repeat([-2, -1, 0, 1, 2], [1, 13, 72, 13, 1])
+_FIRST_ENEMY_SHIFTS = np.repeat([-1, 0, 1, 2], [5, 58, 27, 10])
+_LOW_HEIGHTS = np.repeat([1, 2], [9, 1])
+_HEIGHTS = np.repeat(np.arange(1, 9), [23, 24, 20, 14, 9, 5, 3, 2])
+_THIRD, _QUARTER, _ELEVEN = (0, 2), (0, 3), (0, 10)
 
 
 @scene_kernel
@@ -51,133 +57,112 @@ def generate(
 ) -> None:
     """Build each lane's level from its level seed alone."""
     for lane in lanes:
-        streams[lane] = level_seeds[lane]
-        site = _Site(tiles[lane], spawns[lane], streams, int(lane), difficulty)
-        player, columns = players[lane], tiles.shape[1]
-        player.columns, player.exit_column, player.exit_row = columns, columns - 1, _build(site)
+        dice, player, columns = streams[lane:], players[lane], tiles.shape[1]
+        dice[0] = level_seeds[lane]
+        for column in range(columns):
+            for row in range(ROWS):
+                tiles[lane, column, row] = spawns[lane, column, row] = 0
+        floor = _build(tiles[lane], spawns[lane], dice, difficulty)
+        tiles[lane, columns - 1, floor - 1] = GOAL
+        player.columns, player.exit_column, player.exit_row = columns, columns - 1, floor - 1
 
 
-def _part(function):  # type: ignore
-    return subroutine(function, forceinline=False)
+@subroutine
+def _roll(dice: Array, limits: tuple[int, int]) -> int:
+    return limits[0] + below(dice, 0, limits[1] - limits[0] + 1)
 
 
-@_part
-def _between(site: _Site, low: int, high: int) -> int:
-    return low + below(site.streams, site.lane, high - low + 1)
+@subroutine
+def _pick(dice: Array, lots: Array) -> int:
+    return int(lots[np.uint64(below(dice, 0, len(lots)))])
 
 
-@_part
-def _fill(site: _Site, left: int, right: int, top: int, bottom: int, tile: int) -> None:
-    for column in range(max(left, 0), min(right, len(site.tiles))):
-        for row in range(max(top, 0), min(bottom, ROWS)):
-            site.tiles[column, row] = tile
+@subroutine
+def _ground(tiles: Array, left: int, right: int, floor: int) -> None:
+    for column in range(left, right):
+        for row in range(ROWS):
+            tiles[np.uint64(column), row] = GROUND * (row >= floor)
 
 
-@_part
-def _build(site: _Site) -> int:
-    """Return the row of the exit."""
-    tiles, difficulty, columns = site.tiles, site.difficulty, len(site.tiles)
-    tiles[:] = 0
-    site.spawns[:] = 0
-    left, floor = _between(site, 10, 14), ROWS - _between(site, 1, 4)
-    _fill(site, 0, left, floor, ROWS, GROUND)
-    while left < columns - 10:
-        floor = ROWS - _between(site, 1, 4)
-        draw = _between(site, 0, 24 + 6 * difficulty)
-        if draw < 20:
-            right = _straight(site, left, floor)
-        elif draw < 21:
-            right = _hills(site, left, floor)
-        elif draw < 23 + difficulty:
-            right = _tubes(site, left, floor)
-        elif draw < 23 + 4 * difficulty:
-            right = _gap(site, left, floor)
-        else:
-            right = left
-        for _ in range(difficulty + 1):
-            _enemy(
-                site,
-                left + (_between(site, 0, 4) == 0),
-                floor - _between(site, 1, 1 + 3 * difficulty),
-            )
+@subroutine
+def _build(tiles: Array, spawns: Array, dice: Array, difficulty: int) -> int:
+    """Return the floor at the exit."""
+    left, last, first = _roll(dice, _RUN_UP), len(tiles) - 1, True
+    _ground(tiles, 0, left, _roll(dice, _FLOOR_ROW))
+    while left < len(tiles) - _RUN_OUT:
+        floor, right = _roll(dice, _FLOOR_ROW), left
+        # Odds: straight 20, hills 1, tubes 2 + d, gap 3 d, and 2 + 2 d for enemies alone.
+        lot = below(dice, 0, 25 + 6 * difficulty)
+        if lot < 23 + difficulty:
+            width = _roll(dice, _STRAIGHT if lot < 20 else _HILLS if lot < 21 else _TUBES)
+            right = min(left + width, last)
+            _ground(tiles, left, right, floor)
+            if lot < 20:
+                _add_blocks(tiles[left:right], dice, floor)
+            elif lot < 21:
+                _add_ledges(tiles[left:right], spawns[left:], dice, floor, difficulty)
+            else:
+                _add_tubes(tiles[left:right], spawns[left:], dice, floor, difficulty)
+        elif lot < 23 + 4 * difficulty:
+            right += _dig_gap(tiles[left:last], dice, floor)
+        for _ in range(difficulty + 1 if difficulty or right > left else 0):
+            column = left + _pick(dice, _FIRST_ENEMY_SHIFTS if first else _ENEMY_SHIFTS)
+            row = floor - _pick(dice, _HEIGHTS if difficulty else _LOW_HEIGHTS)
+            spawns[column, row], first = _enemy(dice, difficulty), False
         left = right
-    _fill(site, min(left, columns - 1), columns, 0, floor, EMPTY)
-    _fill(site, min(left, columns - 1), columns, floor, ROWS, GROUND)
-    tiles[columns - 1, floor - 1] = GOAL
-    return floor - 1
+    floor = _roll(dice, _FLOOR_ROW)
+    _ground(tiles, left, len(tiles), floor)
+    return floor
 
 
-@_part
-def _enemy(site: _Site, column: int, row: int) -> None:
-    kind = WALKER
-    if site.difficulty:
-        kind += _between(site, 0, 2) + WINGS * _between(site, 0, 1)
-    if 0 <= column < len(site.spawns) and 0 <= row < ROWS:
-        site.spawns[column, row] = kind
+@subroutine
+def _enemy(dice: Array, difficulty: int) -> int:
+    return _pick(dice, _KINDS) if difficulty else WALKER
 
 
-@_part
-def _straight(site: _Site, left: int, floor: int) -> int:
-    right = left + _between(site, 2, 9)
-    _fill(site, left, right, floor, ROWS, GROUND)
-    if right - left > 4:
-        if _between(site, 0, 2):
-            _blocks(site, left, right, floor - 1)
-        _fill(
-            site,
-            left + _between(site, 1, 3),
-            right - _between(site, 0, 2),
-            floor - 3,
-            floor - 1,
-            COIN,
-        )
-        _blocks(site, left, right, floor - _between(site, 4, 12))
-    return right
+@subroutine
+def _add_blocks(section: Array, dice: Array, floor: int) -> None:
+    """Rows of blocks with coins above them, from the floor up to the sky."""
+    row = floor - 1
+    while row > 1 and len(section) > 5:
+        left, right = _roll(dice, _BLOCK_MARGIN), len(section) - _roll(dice, _BLOCK_MARGIN)
+        for column in range(left, right if right - left > 2 else left):
+            section[column, row] = _pick(dice, _BLOCKS)
+            section[column, row - 2] = COIN
+        row -= _roll(dice, _BLOCK_RISE)
 
 
-@_part
-def _blocks(site: _Site, left: int, right: int, row: int) -> None:
-    for column in range(left + _between(site, 0, 3), right - _between(site, 0, 3)):
-        _fill(site, column, column + 1, row, row + 1, _BLOCKS[_between(site, 0, len(_BLOCKS) - 1)])
-
-
-@_part
-def _hills(site: _Site, left: int, floor: int) -> int:
-    right = left + _between(site, 10, 19)
-    _fill(site, left, right, floor, ROWS, GROUND)
-    row = floor - _between(site, 2, 4)
+@subroutine
+def _add_ledges(section: Array, spawns: Array, dice: Array, floor: int, difficulty: int) -> None:
+    row = floor - _roll(dice, _LEDGE_RISE)
     while row > 0:
-        width = _between(site, 1, 8)
-        start = _between(site, left + 1, right - width - 1)
-        _fill(site, start, start + width, row, row + 1, LEDGE)
-        _enemy(site, start, row - 1)
-        row -= _between(site, 2, 4)
-    return right
+        width = _roll(dice, _LEDGE)
+        left = 1 + below(dice, 0, len(section) - width - 1)
+        for column in range(left, left + width):
+            section[column, row] = LEDGE
+        spawns[left, row - 1] = _enemy(dice, difficulty)
+        row = row - _roll(dice, _LEDGE_RISE) if _roll(dice, _QUARTER) else 0
 
 
-@_part
-def _tubes(site: _Site, left: int, floor: int) -> int:
-    right = left + _between(site, 5, 14)
-    _fill(site, left, right, floor, ROWS, GROUND)
-    column = left + _between(site, 1, 4)
-    while column < min(right, len(site.tiles)) - 2:
-        top = floor - _between(site, 1, 3)
-        _fill(site, column, column + 2, top, floor, TUBE)
-        if _between(site, 0, 10) <= site.difficulty:
-            site.spawns[column, top] = BITER
-        column += _between(site, 3, 6)
-    return right
+@subroutine
+def _add_tubes(section: Array, spawns: Array, dice: Array, floor: int, difficulty: int) -> None:
+    column = _roll(dice, _FIRST_TUBE)
+    while column < len(section) - 2:
+        top = floor - _pick(dice, _TUBE_HEIGHTS)
+        for row in range(top, floor):
+            section[column, row] = section[column + 1, row] = TUBE
+        if _roll(dice, _ELEVEN) <= difficulty:
+            spawns[column, top] = BITER
+        column += _roll(dice, _TUBE_SPACING)
 
 
-@_part
-def _gap(site: _Site, left: int, floor: int) -> int:
-    bank = _between(site, 2, 6)
-    near, far = left + bank, left + bank + 3
-    _fill(site, left, near, floor, ROWS, GROUND)
-    _fill(site, far, far + bank, floor, ROWS, GROUND)
-    if _between(site, 0, 3) == 0:
-        for step in range(1, bank):
-            width = bank - step
-            _fill(site, near - width, near, floor - step, floor, GROUND)
-            _fill(site, far, far + width, floor - step, floor, GROUND)
-    return far + bank
+@subroutine
+def _dig_gap(room: Array, dice: Array, floor: int) -> int:
+    """A gap between two banks, a third of which are stairs. Return the columns used."""
+    bank = min(_roll(dice, _BANK), (len(room) - _GAP) // 2)
+    width, has_stairs = 2 * bank + _GAP, _roll(dice, _THIRD) == 0
+    for step in range(bank):
+        top = floor - max(step - 1, 0) * has_stairs
+        _ground(room, step, step + 1, top)
+        _ground(room, width - step - 1, width - step, top)
+    return width

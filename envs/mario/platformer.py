@@ -8,7 +8,6 @@ from .game import Game, GameArguments
 from .generator import generate
 from .levels import Level, load_level, read_level
 from .rules import place_players, tick
-from .scene import TICKS_PER_TIME_UNIT
 
 
 class PlatformerArguments(GameArguments):
@@ -39,7 +38,7 @@ class Platformer(Game):
         place_players(lanes, players)
 
     def advance(self, lanes: Array) -> None:
-        tick(lanes, *self.scene, self.arguments.time_limit * TICKS_PER_TIME_UNIT)
+        tick(lanes, *self.scene, self.last_tick)
 
     def _lay_out(self, lanes: Array, level: Level) -> None:
         players, _, tiles, spawns = self.scene
