@@ -88,15 +88,22 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def _load(builder: Any, address: Any, mask: Any) -> Any:
+    name = "llvm.masked.load.v16f32.p0"
+    return _call(builder, name, _FLOATS, address, _INT32(4), mask, _FLOATS(None))
+
+
+def _fused(builder: Any, *packs: Any) -> Any:
+    return _call(builder, "llvm.fmuladd.v16f32", _FLOATS, *packs)
+
+
 @intrinsic
 def load(typing: Any, array: Any, position: Any, count: Any) -> Any:
     """`count` floats from a flat position on, and zeros after them."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
-        mask = _first(context, builder, values[2], signature.args[2])
-        name = "llvm.masked.load.v16f32.p0"
-        return _call(builder, name, _FLOATS, address, _INT32(4), mask, _FLOATS(None))
+        return _load(builder, address, _first(context, builder, values[2], signature.args[2]))
 
     return _FLOAT_PACK(array, position, count), lower
 
@@ -141,9 +148,7 @@ def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where there is one."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(
-            builder, "llvm.fmuladd.v16f32", _FLOATS, *_floats(context, builder, signature, values)
-        )
+        return _fused(builder, *_floats(context, builder, signature, values))
 
     return _FLOAT_PACK(left, right, addend), lower
 
@@ -171,17 +176,56 @@ def nonzero_bits(typing: Any, pack: Any) -> Any:
 
 
 @intrinsic
-def fold(typing: Any, left: Any, right: Any) -> Any:
-    """The sums of neighbouring pairs: `left`'s eight, then `right`'s.
+def row_dots(typing: Any, matrix: Any, first: Any, wanted: Any, vectors: Any, which: Any) -> Any:
+    """The dot product of row `which` of `vectors` with 16 rows of `matrix`, from `first` on.
 
-    Four rounds turn 16 packs into one pack of their totals.
+    Only rows with a bit set in `wanted` are read, and only their positions mean anything.
+    A row of `vectors` is at least as long as one of `matrix`, and a whole number of packs.
     """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        picks = (_INTS(list(range(start, 2 * WIDTH, 2))) for start in (0, 1))
-        return builder.fadd(*(builder.shuffle_vector(*values, pick) for pick in picks))
+        pairs = zip(signature.args, values, strict=True)
+        matrix, first, wanted, vectors, which = (
+            context.make_array(given)(context, builder, value)
+            if isinstance(given, types.Array)
+            else context.cast(builder, value, given, types.intp)
+            for given, value in pairs
+        )
+        length, stride = (builder.extract_value(array.shape, 1) for array in (matrix, vectors))
+        rows = builder.gep(matrix.data, [builder.mul(first, length)])
+        vector = builder.gep(vectors.data, [builder.mul(which, stride)])
+        number = length.type
+        sums = [cgutils.alloca_once_value(builder, _FLOATS(None)) for _ in range(WIDTH)]
 
-    return _FLOAT_PACK(left, right), lower
+        def accumulate(starts: list[Any], totals: list[Any]) -> None:
+            with cgutils.for_range_slice(builder, number(0), length, number(WIDTH)) as (done, _):
+                mask = _first(context, builder, builder.sub(length, done), types.intp)
+                weights = _load(builder, builder.gep(vector, [done]), mask)
+                for start, total in zip(starts, totals, strict=True):
+                    part = _load(builder, builder.gep(start, [done]), mask)
+                    builder.store(_fused(builder, part, weights, builder.load(total)), total)
+
+        starts = [builder.gep(rows, [builder.mul(number(r), length)]) for r in range(WIDTH)]
+        with builder.if_else(builder.icmp_signed("==", wanted, number(2**WIDTH - 1))) as cases:
+            with cases[0]:
+                accumulate(starts, sums)
+            with cases[1]:
+                for r in range(WIDTH):
+                    with builder.if_then(
+                        cgutils.is_true(builder, builder.and_(wanted, number(1 << r)))
+                    ):
+                        accumulate(starts[r : r + 1], sums[r : r + 1])
+
+        packs = [builder.load(total) for total in sums]
+        while len(packs) > 1:  # each round adds neighbours, and joins two packs into one
+            picks = [_INTS(list(range(start, 2 * WIDTH, 2))) for start in (0, 1)]
+            packs = [
+                builder.fadd(*(builder.shuffle_vector(*packs[at : at + 2], pick) for pick in picks))
+                for at in range(0, len(packs), 2)
+            ]
+        return packs[0]
+
+    return _FLOAT_PACK(matrix, first, wanted, vectors, which), lower
 
 
 def _floats(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:

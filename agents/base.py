@@ -1,0 +1,128 @@
+"""What every agent offers: `ask` for networks, `tell` how they did, and a state to store."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from .._jit import Array
+from .._settings import Settings
+from .networks import Interface, Networks, Policy
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+State = dict[str, Any]
+"""Arrays, JSON values, and further states."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experience:
+    """What a generation's episodes showed besides their returns."""
+
+    visits: Array | None = None
+    """How often each network chose each action in each state: (networks, states, actions)."""
+    observations: Array | None = None
+    """A sample of what the networks saw, one agent's flat observation a row."""
+
+
+class Agent(ABC, Generic[SettingsT]):
+    """A search for a network. Higher fitness is better.
+
+    `metadata` is the env's, for its optional hints. `start` is a policy to search from.
+    """
+
+    settings_type: ClassVar[type[Settings]]
+    wants_visits = False
+    """Whether `tell` uses `Experience.visits`, where the env has states."""
+    wants_observations = False
+    """Whether the next `tell` uses `Experience.observations`."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        settings: SettingsT | Mapping[str, Any] | None = None,
+        *,
+        seed: int = 0,
+        metadata: Mapping[str, Any] | None = None,
+        start: Policy | None = None,
+    ) -> None:
+        self.metadata = dict(metadata or {})
+        self.interface = Interface(
+            observation_space, action_space, self.metadata.get("num_agents", 1)
+        )
+        if start is not None and start.interface != self.interface:
+            raise ValueError(f"the policy is for {start.interface}; the env has {self.interface}")
+        if isinstance(settings, Settings):
+            settings = settings.model_dump(exclude_unset=True)
+        checked: Any = self.settings_type(**(settings or {}))
+        self.settings: SettingsT = checked
+        self.rng = np.random.default_rng(seed)
+        self.generation = 0
+        self._asked: Networks | None = None
+        self._contender: Networks | None = None
+        self._begin(start.network if start else None)
+
+    def ask(self) -> Networks:
+        """This generation's networks. Asking again before `tell` gives the same ones."""
+        if self._asked is None:
+            self._asked = self._propose()
+        return self._asked
+
+    def tell(self, fitness: ArrayLike, experience: Experience | None = None) -> None:
+        """Move to the next generation, given each asked network's mean return."""
+        if self._asked is None:
+            raise ValueError("call ask() before each tell()")
+        values = np.asarray(fitness, float)
+        if values.shape != (len(self._asked),):
+            raise ValueError(
+                f"fitness must be {len(self._asked)} numbers, got shape {values.shape}"
+            )
+        if not (finite := np.isfinite(values)).all():
+            index = finite.argmin()
+            raise ValueError(f"fitness must be finite, got {values[index]} for network {index}")
+        self._contender = self._learn(self._asked, values, experience or Experience())
+        self._asked = None
+        self.generation += 1
+
+    @property
+    def contender(self) -> Networks:
+        """The agent's pick from the last generation, as a batch of one."""
+        if self._contender is None:
+            raise ValueError("there is no contender before the first tell()")
+        return self._contender
+
+    def report(self) -> dict[str, float]:
+        """Figures about the search, for the run's metrics."""
+        return {}
+
+    def state(self) -> State:
+        """All that `restore` needs to go on exactly from here. Take it between generations."""
+        if self._asked is not None:
+            raise ValueError("a state can be taken only after tell(), not after ask()")
+        return {"generation": self.generation, "rng": self.rng.bit_generator.state}
+
+    def restore(self, state: State) -> None:
+        """Go on from the state of an agent with the same spaces and settings."""
+        self.generation, self.rng.bit_generator.state = int(state["generation"]), state["rng"]
+        self._asked = None
+
+    @property
+    @abstractmethod
+    def population(self) -> int:
+        """How many networks the next `ask` gives."""
+
+    @abstractmethod
+    def _begin(self, start: Networks | None) -> None:
+        """Set up the first generation."""
+
+    @abstractmethod
+    def _propose(self) -> Networks:
+        """Build this generation's networks."""
+
+    @abstractmethod
+    def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
+        """Update the search, and return the contender."""

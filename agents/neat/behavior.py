@@ -1,0 +1,82 @@
+"""How differently networks behave, and the fitness sharing that follows from it.
+
+A *profile* has shape (networks, values). It lists what a network does in each of some common
+situations, NaN in those that it never met, scaled so that the mean absolute difference between
+two networks' values lies in [0, 1].
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ..._jit import Array, kernel, subroutine
+from ..networks import Networks, Player
+from ..networks.interface import Decoding
+
+_SAMPLE_SIZE = 64
+
+
+def profile_of_visits(visits: Array) -> Array:
+    """From counts of each action in each state.
+
+    With two actions, the distance in a state is the difference of the rates of choosing either.
+    """
+    totals = visits.sum(axis=2, keepdims=True)
+    rates = visits * (visits.shape[2] / 2) / np.where(totals, totals, np.nan)
+    return np.asarray(rates.reshape(len(visits), -1), np.float32)
+
+
+def profile_on_sample(networks: Networks, observations: Array) -> Array:
+    """From each network's action, with an empty memory, on the same few observations."""
+    interface = networks.interface
+    lanes = -(-_SAMPLE_SIZE // interface.num_agents)
+    picks = np.linspace(0, len(observations) - 1, lanes * interface.num_agents).astype(int)
+    actions = Player(networks, lanes).act(np.tile(observations[picks], (len(networks), 1)))
+    actions = actions.reshape(len(networks), len(picks), -1)
+    choices, low, high = interface.components.T
+    if interface.decoding is Decoding.LARGEST:
+        chosen = [(actions[..., [k]] - low[k]) == np.arange(n) for k, n in enumerate(choices)]
+        values = np.concatenate(chosen, axis=2) * (choices.mean() / 2)
+    else:
+        values = (actions - low) / np.where(high > low, high - low, 1)
+    return np.asarray(values.reshape(len(networks), -1), np.float32, "C")
+
+
+def behavior_distances(profile: Array, network: int, others: Array) -> Array:
+    """From one network to several. Two that share no situation are at distance 1."""
+    distances = np.empty(len(others))
+    _distances(profile, network, others, distances)
+    return distances
+
+
+def crowding(profile: Array, radius: float, shape: float) -> Array:
+    """Each network's sum of sh(b) = max(0, 1 - (b / radius) ^ shape) over the whole population."""
+    totals = np.ones(len(profile))
+    _add_shares(profile, radius, shape, totals)
+    return totals
+
+
+@partial(subroutine, fastmath={"reassoc"})  # lets the sums vectorise
+def _distance(profile: Array, a: int, b: int) -> float:
+    total = common = np.float32(0)
+    for k in range(profile.shape[1]):
+        difference = abs(profile[a, k] - profile[b, k])
+        known = difference >= 0  # not NaN
+        total += difference if known else np.float32(0)
+        common += np.float32(known)
+    return float(total / common) if common else 1.0
+
+
+@kernel
+def _distances(profile: Array, network: int, others: Array, distances: Array) -> None:
+    for index in range(len(others)):
+        distances[index] = _distance(profile, network, others[index])
+
+
+@kernel
+def _add_shares(profile: Array, radius: float, shape: float, totals: Array) -> None:
+    for a in range(len(profile)):
+        for b in range(a):
+            share = max(0.0, 1 - (_distance(profile, a, b) / radius) ** shape)
+            totals[a] += share
+            totals[b] += share

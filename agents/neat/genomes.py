@@ -1,0 +1,193 @@
+"""A population's genes as flat arrays, and the run's record of every innovation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._jit import Array
+from ..base import State
+from ..networks import Activation, Interface, Links, Networks
+
+
+class Genomes(NamedTuple):
+    """Genome i owns the genes `offsets[i] : offsets[i + 1]`, in order of innovation."""
+
+    offsets: Array
+    innovations: Array
+    weights: Array
+    enabled: Array
+
+    @property
+    def sizes(self) -> Array:
+        """Each genome's number of genes."""
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Array:
+        """Each gene's genome."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.sizes)
+
+    def take(self, chosen: Array) -> "Genomes":
+        """Copies of the chosen genomes."""
+        sizes = self.sizes[chosen]
+        offsets = np.concatenate([[0], sizes.cumsum()])
+        genes = np.repeat(self.offsets[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])
+        return Genomes(offsets, *(column[genes] for column in self[1:]))
+
+    def followed_by(self, other: "Genomes") -> "Genomes":
+        """Two populations as one."""
+        offsets = np.concatenate([self.offsets, self.offsets[-1] + other.offsets[1:]])
+        return Genomes(offsets, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
+
+    def with_genes(self, new: Sequence[tuple[int, int, float]]) -> "Genomes":
+        """The population with more genes, each given as (genome, innovation, weight)."""
+        if not new:
+            return self
+        owners, innovations, weights = map(np.array, zip(*sorted(new), strict=True))
+        at = np.searchsorted(self.owners << 32 | self.innovations, owners << 32 | innovations)
+        return Genomes(
+            self.offsets + np.searchsorted(owners, np.arange(len(self.offsets))),
+            np.insert(self.innovations, at, innovations),
+            np.insert(self.weights, at, weights),
+            np.insert(self.enabled, at, True),
+        )
+
+
+class Innovations:
+    """Numbers each link by its two ends, for the whole run, so that genomes line up.
+
+    Every node has a fixed depth: inputs 0, outputs 1, hidden nodes between. A link that leads
+    deeper acts within the step, and any other is recurrent. So no crossover can close a loop
+    that has no delay, and sorting by depth gives the order of firing.
+    """
+
+    def __init__(self, interface: Interface) -> None:
+        self.interface = interface
+        self._depths = np.repeat([0.0, 1.0], [interface.first_output, interface.num_outputs])
+        self._ends = np.zeros((1, 3), np.int32)  # source, target, whether delayed
+        self._links: dict[tuple[int, ...], int] = {}
+        self._splits: dict[int, list[int]] = {}
+        self._num_nodes = len(self._depths)
+
+    @property
+    def depths(self) -> Array:
+        """Each node's depth."""
+        return self._depths[: self._num_nodes]
+
+    @property
+    def ends(self) -> Array:
+        """Each innovation's source, target, and whether it is delayed."""
+        return self._ends[: len(self._links)]
+
+    def link(self, source: int, target: int, delayed: bool = False) -> int:
+        """The innovation number of a link. One that leads deeper is delayed only on request."""
+        key = (source, target, int(delayed or self._depths[source] >= self._depths[target]))
+        if key not in self._links:
+            self._ends = _put(self._ends, len(self._links), key)
+            self._links[key] = len(self._links)
+        return self._links[key]
+
+    def node(self, depth: float) -> int:
+        """A new hidden node."""
+        self._depths = _put(self._depths, self._num_nodes, depth)
+        self._num_nodes += 1
+        return self._num_nodes - 1
+
+    def split(self, innovation: int, present: set[int], rng: np.random.Generator) -> int:
+        """The node that splits a link: the same in every genome that does not have it yet."""
+        known = self._splits.setdefault(innovation, [])
+        for node in known:
+            if node not in present:
+                return node
+        source, target, delayed = self._ends[innovation]
+        low, high = 0 if delayed else self._depths[source], self._depths[target]
+        # Not the midpoint: nodes of one depth could not be joined by a forward link.
+        known.append(self.node(low + (high - low) * rng.uniform(0.4, 0.6)))
+        return known[-1]
+
+    def first_generation(
+        self, population: int, start: Networks | None, rng: np.random.Generator
+    ) -> Genomes:
+        """Every input joined to every output with weights from U[-1, 1], or copies of `start`."""
+        interface = self.interface
+        outputs = range(interface.first_output, interface.first_hidden)
+        # A neuron of `start` may have no link; a gene of weight 0 keeps it in the genome.
+        sources = [interface.bias] if start else range(interface.first_output)
+        genes = {self.link(source, target): 0.0 for target in outputs for source in sources}
+        if start:
+            for depth in np.linspace(0, 1, start.hidden[0] + 2)[1:-1]:
+                genes[self.link(interface.bias, self.node(depth))] = 0.0
+            for source, target, weight, delayed in zip(
+                *(c.tolist() for c in start.links), strict=True
+            ):
+                innovation = self.link(source, target, delayed)
+                genes[innovation] = genes.get(innovation, 0.0) + weight
+            weights = np.tile(list(genes.values()), population)
+        else:
+            weights = rng.uniform(-1, 1, len(genes) * population)
+        return Genomes(
+            np.arange(population + 1) * len(genes),
+            np.tile(np.array(list(genes), np.int32), population),
+            weights.astype(np.float32),
+            np.ones(len(weights), bool),
+        )
+
+    def checked(self, genomes: Genomes, count: int) -> Genomes:
+        """Stored genomes, once it is sure that they cannot send a kernel out of its arrays."""
+        types = (np.int64, np.int32, np.float32, bool)
+        genomes = Genomes(*(c.astype(t).ravel() for c, t in zip(genomes, types, strict=True)))
+        if (
+            len(genomes.offsets) != count + 1
+            or genomes.offsets[0] != 0
+            or (genomes.sizes < 1).any()
+            or {len(column) for column in genomes[1:]} != {genomes.offsets[-1]}
+            or not np.isin(genomes.innovations, np.arange(len(self._links))).all()
+        ):
+            raise ValueError("its genomes do not fit together")
+        return genomes
+
+    def express(self, genomes: Genomes, activation: Activation) -> Networks:
+        """The networks that genomes describe."""
+        first_hidden, enabled = self.interface.first_hidden, genomes.enabled
+        ends, owners = self.ends.take(genomes.innovations[enabled], axis=0), genomes.owners[enabled]
+        bounds = np.arange(len(genomes.offsets))
+
+        # Renumber each genome's hidden nodes from 0, by depth.
+        links, sides = np.nonzero(ends[:, :2] >= first_hidden)
+        nodes = ends[links, sides]
+        order = np.lexsort((nodes, self._depths[nodes], owners[links]))
+        links, sides, nodes = links[order], sides[order], nodes[order]
+        is_new = np.diff(owners[links] << 32 | nodes, prepend=-1) != 0
+        firsts = np.searchsorted(owners[links][is_new], bounds)
+        ends[links, sides] = first_hidden + is_new.cumsum() - 1 - firsts[owners[links]]
+
+        sources, targets, delayed = ends.T.copy()
+        joined = Links(sources, targets, genomes.weights[enabled], delayed != 0)
+        offsets = np.searchsorted(owners, bounds)
+        return Networks(self.interface, activation, np.diff(firsts), offsets, joined)
+
+    def state(self) -> State:
+        """The record as arrays."""
+        splits = [(link, node) for link, nodes in self._splits.items() for node in nodes]
+        return {"depths": self.depths, "ends": self.ends, "splits": np.array(splits, int)}
+
+    def restore(self, state: State) -> None:
+        """The inverse of `state`."""
+        self._depths, self._ends = state["depths"].astype(float), state["ends"].astype(np.int32)
+        self._num_nodes = len(self._depths)
+        lowest = [0, self.interface.first_output]
+        if ((self._ends[:, :2] < lowest) | (self._ends[:, :2] >= self._num_nodes)).any():
+            raise ValueError("its links join nodes that do not exist")
+        self._links = {tuple(key): number for number, key in enumerate(self._ends.tolist())}
+        self._splits = {}
+        for link, node in state["splits"].tolist():
+            self._splits.setdefault(link, []).append(node)
+
+
+def _put(array: Array, index: int, value: object) -> Array:
+    """Set an entry, doubling the array first if it is full."""
+    if index == len(array):
+        array = np.concatenate([array, array])
+    array[index] = value
+    return array

@@ -1,0 +1,98 @@
+"""NEAT's settings, and the presets that change their defaults."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from ..._settings import Probability, Settings
+from ..networks import Activation
+
+_Size = Annotated[float, Field(ge=0, le=1e6)]
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    # The first paper's values, then rtNEAT 1.0's; docs/results.md explains the open choices.
+    "paper": {
+        "population": 50,
+        "weight_coefficient": 2.0,
+        "species_threshold": 3.0,
+        "activation": "sigmoid",
+        "weight_power": 2.5,
+        "power_decades": 0.0,
+        "replace_rate": 0.2,
+        "weight_limit": 3.0,
+        "split_scale": 0.3,
+        "inherit": "both",
+        "add_node_rate": 0.0025,
+        "add_link_rate": 0.1,
+        "recurrent_rate": 0.2,
+        "toggle_rate": 0.0,
+        "interspecies_rate": 0.05,
+        "stagnation": 1000,
+        "purges": True,
+    },
+}
+
+
+class NeatSettings(Settings):
+    """The settings of `neat` and `neat-behavior`."""
+
+    preset: Literal["default", "paper"] = "default"
+    """Gives the defaults of all the other settings."""
+    population: Annotated[int, Field(ge=2, le=100_000)] = 150
+    activation: Activation = "tanh"
+
+    species_by: Literal["topology", "behavior"] = "topology"
+    """The distance that forms species. "behavior" is the method of Trujillo et al. (2008)."""
+    species_threshold: _Size | None = None
+    """Genomes closer than this share a species. None adapts it to keep `target_species`."""
+    target_species: Annotated[int, Field(ge=1)] = 10
+    excess_coefficient: _Size = 1.0
+    disjoint_coefficient: _Size = 1.0
+    weight_coefficient: _Size = 0.4
+    sharing_radius: Annotated[float, Field(gt=0)] = 0.7
+    """Behaviours further apart than this share no fitness: the paper's t."""
+    sharing_shape: Annotated[float, Field(gt=0)] = 1.0
+    """The paper's alpha."""
+
+    survival: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """The share of each species that breeds."""
+    elite_above: Annotated[int, Field(ge=0)] = 5
+    """A species due more offspring than this keeps its best. The best of all is always kept."""
+    stagnation: Annotated[int, Field(ge=1)] = 15
+    """Generations without a record after which a species' fitness counts a hundredth."""
+    purges: bool = False
+    """Use rtNEAT's two culls: of the worst old species, and of all but two after a long stall."""
+
+    mutate_only_rate: Probability = 0.25
+    """Chance that a child has one parent."""
+    mate_only_rate: Probability = 0.2
+    """Chance that a child of two different parents is not mutated."""
+    interspecies_rate: Probability = 0.001
+    averaging_rate: Probability = 0.4
+    """Chance that crossover averages matching weights instead of picking one."""
+    inherit: Literal["fitter", "both"] = "fitter"
+    """Which parents pass on the genes that the other lacks."""
+
+    add_node_rate: Probability = 0.05
+    add_link_rate: Probability = 0.25
+    recurrent_rate: Probability = 0.25
+    """Chance that a new link is recurrent. 0 keeps networks feed-forward."""
+    toggle_rate: Probability = 0.01
+    """Chance that a child has one link switched on or off."""
+    split_scale: float = 1.0
+    """A split link of weight w becomes links of weights 1 and `split_scale` * w."""
+    weight_rate: Probability = 0.9
+    """Chance that a child with no new structure has its weights mutated."""
+    weight_power: _Size = 2.5
+    """Weights move by U[-power, power]."""
+    power_decades: Annotated[float, Field(ge=0, le=10)] = 1.0
+    """Each child's power is cut by up to this many factors of ten, so some fit any task."""
+    replace_rate: Probability = 0.1
+    """In half of the weight mutations, the chance that a weight is drawn afresh."""
+    weight_limit: Annotated[float, Field(gt=0, le=1e6)] = 8.0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return PRESETS.get(str(values.get("preset")), {}) | values

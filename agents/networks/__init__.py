@@ -1,0 +1,8 @@
+"""The one representation that all agents produce, and the code that plays it."""
+
+from .batch import Activation, Links, Networks
+from .interface import Interface
+from .player import Player
+from .policy import Policy, load_policy
+
+__all__ = ["Activation", "Interface", "Links", "Networks", "Player", "Policy", "load_policy"]

@@ -1,0 +1,245 @@
+"""Advances a whole batch of networks by one step, in one kernel call.
+
+A network plays its rows 16 at a time, one row in each position of a pack. Links from inputs are
+a dense dot product, since evolved networks keep most of them; links between neurons are a list.
+A row's result does not depend on the other rows, so neither does it on how work is divided.
+"""
+
+from typing import get_args
+
+import numpy as np
+
+from ..._jit import Array, kernel, subroutine
+from ..._simd import (
+    WIDTH,
+    Pack,
+    full,
+    if_greater,
+    load,
+    multiply_add,
+    nonzero_bits,
+    row_dots,
+    store,
+)
+from .batch import Activation, Networks, check_weights
+from .interface import Decoding
+
+_TANH, _SIGMOID, _SOFTSIGN, _RELU = range(4)  # the order of `Activation`
+_LARGEST, _POSITIVE, _SCALED, _ROUNDED = map(int, Decoding)
+SIGMOID_SLOPE = 4.924273  # NEAT's steepened sigmoid
+RELU_CAP = 6.0  # keeps recurrent loops finite
+
+
+class Player:
+    """Networks in play: each runs `episodes` episodes side by side, each with its own memory.
+
+    `spare_lanes` pads the actions, for a vector env with more lanes than are played.
+    """
+
+    def __init__(self, networks: Networks, episodes: int = 1, spare_lanes: int = 0) -> None:
+        interface = self.interface = networks.interface
+        self.num_lanes = len(networks) * episodes
+        rows = episodes * interface.num_agents
+        most_neurons = interface.num_outputs + int(networks.hidden.max())
+        blocks = len(networks) * -(-rows // WIDTH)
+        self.memory = np.zeros((blocks, most_neurons, WIDTH), np.float32)
+        """The last value of each output, then each hidden node, for each block of 16 rows."""
+
+        space = interface.action_space
+        self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
+        self._shape = (len(networks) * rows, interface.num_inputs)
+        self._everyone = np.ones(self.num_lanes, np.float32)
+        rules = [rows, get_args(Activation).index(networks.activation), interface.decoding]
+        self._arguments = (
+            *_lay_out(networks, most_neurons),
+            np.array([*rules, interface.num_outputs, interface.num_agents]),
+            interface.components,
+            self.memory,
+            np.zeros(blocks, bool),
+            np.zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH, np.float32),
+            self._actions.reshape(-1, len(interface.components)),
+        )
+
+    def act(self, observations: Array, awake: Array | None = None) -> Array:
+        """The action in each lane, network by network. The next call overwrites the result.
+
+        `observations` holds a flat observation a lane. `awake` is float32, one entry a lane:
+        where it is 0, the lane forgets its past and its action means nothing.
+        """
+        rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
+        awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
+        _advance(rows, awake, *self._arguments)
+        return self._actions
+
+
+def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
+    """Arrange links by the neuron that they feed, as `_advance` reads them."""
+    interface, (sources, targets, weights, delayed) = networks.interface, networks.links
+    firsts = np.concatenate([[0], np.cumsum(networks.hidden + interface.num_outputs)])
+    neurons = np.repeat(firsts[:-1] - interface.first_output, np.diff(networks.offsets)) + targets
+    count = int(firsts[-1])
+
+    # A row of input weights is padded to whole packs, and ends in the bias.
+    width = -(-(interface.num_inputs + 1) // WIDTH) * WIDTH
+    check_weights(count * width)
+    dense = np.zeros((count, width), np.float32)
+    outer = sources < interface.first_output
+    np.add.at(dense.reshape(-1), (neurons * width + sources)[outer], weights[outer])
+
+    inner = np.flatnonzero(~outer)
+    inner = inner[np.argsort(neurons[inner], kind="stable")]
+    starts = np.searchsorted(neurons[inner], np.arange(count + 1))
+    slots = (sources[inner] - interface.first_output + most_neurons * delayed[inner]) * WIDTH
+    listens = dense[:, : interface.num_inputs].any(axis=1)
+    heard = np.full(count, interface.decoding >= Decoding.SCALED or len(networks) == 1)
+    heard[(neurons + sources - targets)[inner]] = True
+    table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
+    return firsts, table, dense, slots.astype(np.uint32), weights[inner]
+
+
+@subroutine
+def _clip(pack: Pack, low: float, high: float) -> Pack:
+    return if_greater(high, pack, if_greater(pack, low, pack, low), high)
+
+
+@subroutine
+def _tanh(x: Pack) -> Pack:
+    """Right to float32's precision: Lambert's fraction at x / 4, then two doublings."""
+    y = _clip(x, -9.0, 9.0) * 0.25
+    z = y * y
+    odd = y * multiply_add(multiply_add(z * (1 / 135135) + 378 / 135135, z, 17325 / 135135), z, 1)
+    even = multiply_add(multiply_add(z * (28 / 135135) + 3150 / 135135, z, 62370 / 135135), z, 1)
+    odd, even = odd * even * 2, multiply_add(odd, odd, even * even)
+    return odd * even * 2 / multiply_add(odd, odd, even * even)
+
+
+@subroutine
+def _activate(activation: int, x: Pack) -> Pack:
+    if activation == _RELU:
+        return _clip(x, 0.0, RELU_CAP)
+    if activation == _SOFTSIGN:
+        x = _clip(x, -1e30, 1e30)
+        return x / (if_greater(x, 0, x, x * -1) + 1)
+    gain, scale, shift = (1.0, 1.0, 0.0) if activation == _TANH else (SIGMOID_SLOPE / 2, 0.5, 0.5)
+    return multiply_add(_tanh(x * gain), scale, shift)
+
+
+@subroutine
+def _wakes(awake: Array, row: int, count: int, agents: int, scratch: Array, at: int) -> Pack:
+    """For each of a block's rows, its lane's entry in `awake`."""
+    if agents == 1:
+        return load(awake, row, count)
+    lane, agent = divmod(np.uint32(row), np.uint32(agents))
+    if not nonzero_bits(load(awake, lane, min(count, len(awake) - lane))):
+        return full(0)
+    for r in range(count):
+        scratch[np.uint64(at + r)] = awake[np.uint64(lane)]
+        lane, agent = (
+            (np.uint32(lane + 1), np.uint32(0))
+            if agent + 1 == agents
+            else (lane, np.uint32(agent + 1))
+        )
+    return load(scratch, at, count)
+
+
+@subroutine
+def _decide(
+    decoding: int, activation: int, values: Array, sums_at: int, output: int, choices: int
+) -> Pack:
+    """One component of 16 actions: an index, or a share of the way from low to high."""
+    best = load(values, sums_at + output * WIDTH, WIDTH)
+    if decoding == _POSITIVE:
+        return if_greater(best, 0, 1, 0)
+    if decoding == _LARGEST:
+        # Sums rank as activations do, and do not tie when those saturate.
+        index = full(0)
+        for choice in range(1, choices):
+            other = load(values, sums_at + (output + choice) * WIDTH, WIDTH)
+            index, best = (
+                if_greater(other, best, choice, index),
+                if_greater(other, best, other, best),
+            )
+        return index
+    value = load(values, output * WIDTH, WIDTH)
+    return value if activation == _SIGMOID else multiply_add(value, 0.5, 0.5)
+
+
+@kernel
+def _advance(
+    observations: Array,
+    awake: Array,
+    firsts: Array,
+    table: Array,
+    dense: Array,
+    slots: Array,
+    weights: Array,
+    rules: Array,
+    components: Array,
+    memory: Array,
+    remembers: Array,
+    values: Array,
+    actions: Array,
+) -> None:
+    """`values` is scratch, in packs: this step's neurons, last step's, output sums, a decision."""
+    rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
+    past_at = memory.shape[1] * WIDTH
+    sums_at, decision_at = 2 * past_at, 2 * past_at + outputs * WIDTH
+    block = -1
+    for network in range(len(firsts) - 1):
+        first, neurons = firsts[network], firsts[network + 1] - firsts[network]
+        stop = (network + 1) * rows
+        for row in range(network * rows, stop, WIDTH):
+            block += 1
+            count = min(WIDTH, stop - row)
+            wakes = _wakes(awake, row, count, agents, values, decision_at)
+            live = nonzero_bits(wakes)
+            if not live:
+                if remembers[block]:
+                    for slot in range(neurons):
+                        store(memory, block * past_at + slot * WIDTH, WIDTH, full(0))
+                    remembers[block] = False
+                continue
+            remembers[block] = True
+            wanted = live if count < WIDTH or not live & (live >> 1) & (live >> 2) else 0xFFFF
+            for slot in range(neurons):
+                past = load(memory, block * past_at + slot * WIDTH, WIDTH)
+                store(values, past_at + slot * WIDTH, WIDTH, past)
+
+            for turn in range(outputs, outputs + neurons):
+                slot = turn if turn < neurons else turn - neurons  # hidden nodes, then outputs
+                neuron = np.uint32(first + slot)
+                total = full(dense[neuron, np.uint32(observations.shape[1])])
+                if table[neuron, 2]:
+                    total = total + row_dots(observations, row, wanted, dense, neuron)
+                for link in range(table[neuron, 0], table[neuron, 1]):
+                    total = multiply_add(load(values, slots[link], WIDTH), weights[link], total)
+                if slot < outputs:
+                    store(values, sums_at + slot * WIDTH, WIDTH, total)
+                if not table[neuron, 3]:
+                    continue
+                # Outputs take a range that is centred on 0, which relu's is not.
+                value = _activate(
+                    _TANH if slot < outputs and activation == _RELU else activation, total
+                )
+                value = if_greater(wakes, 0, value, 0)
+                store(values, slot * WIDTH, WIDTH, value)
+                store(memory, block * past_at + slot * WIDTH, WIDTH, value)
+
+            output = 0
+            for k in range(len(components)):
+                choices, low, high = int(components[k, 0]), components[k, 1], components[k, 2]
+                decision = _decide(decoding, activation, values, sums_at, output, choices)
+                store(values, decision_at, WIDTH, decision)
+                output += choices
+                if decoding <= _POSITIVE:
+                    start = int(low)
+                    for r in range(np.uint64(count)):
+                        index = np.int32(values[np.uint64(decision_at) + r])
+                        actions[np.uint64(row) + r, k] = start + index
+                else:
+                    for r in range(np.uint64(count)):
+                        share = values[np.uint64(decision_at) + r]
+                        action = min(max(low + share * (high - low), low), high)
+                        actions[np.uint64(row) + r, k] = (
+                            np.rint(action) if decoding == _ROUNDED else action
+                        )

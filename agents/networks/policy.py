@@ -1,0 +1,146 @@
+"""One network as something to call, save and load."""
+
+import json
+from typing import Annotated, Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector.utils import batch_space, iterate
+from pydantic import Field, Strict
+
+from ..._files import PathLike, parse_stamped, read_text, reading, stamp, write_text
+from ..._jit import Array
+from ..._settings import Settings
+from ..._simd import WIDTH
+from .batch import MAX_HIDDEN, Activation, Links, Networks, check_weights
+from .export import standalone_source
+from .interface import Interface
+from .player import Player
+from .spaces import rebuild
+
+_Node = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class _Document(Settings):
+    observation_space: dict[str, Any]
+    action_space: dict[str, Any]
+    num_agents: int
+    activation: Activation
+    hidden: Annotated[int, Field(ge=0, le=MAX_HIDDEN)]
+    links: list[Annotated[tuple[_Node, _Node, float, bool], Strict(False)]]
+
+
+class Policy:
+    """Maps observations to actions. Call `reset` between episodes: it may have a memory."""
+
+    def __init__(self, network: Networks) -> None:
+        if len(network) != 1:
+            raise ValueError(f"a policy is one network, got a batch of {len(network)}")
+        self.network = network
+        self.interface = network.interface
+        self._player = Player(network)
+        self._scalar = isinstance(self.interface.action_space, spaces.Discrete)
+
+    def __call__(self, observation: Any) -> Any:
+        """The action for one observation."""
+        if self._player.num_lanes != 1:
+            self._player = Player(self.network)
+        actions = self._player.act(self.interface.flatten(observation))
+        return actions.item() if self._scalar else actions[0, ...].copy()
+
+    def reset(self) -> None:
+        """Forget the episode so far."""
+        self._player.memory[:] = 0
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+    ) -> tuple[Any, tuple[Array]]:
+        """The action and the memory after it, as in Stable-Baselines3. It is always deterministic.
+
+        `observation` may be a batch. Without `state`, the memory goes on from the last call.
+        """
+        space = self.interface.observation_space
+        count = _batch_size(space, observation)
+        lanes = [observation] if count is None else iterate(batch_space(space, count), observation)
+        rows = np.array([self.interface.flatten(lane) for lane in lanes])
+        if self._player.num_lanes != len(rows):
+            self._player = Player(self.network, len(rows))
+        memory = self._player.memory
+        if state is not None:
+            memory[:] = state[0]
+        if episode_start is not None:
+            fresh = np.flatnonzero(np.repeat(episode_start, self.interface.num_agents))
+            memory[fresh // WIDTH, :, fresh % WIDTH] = 0
+        actions = self._player.act(rows).copy()
+        return actions[0] if count is None else actions, (memory.copy(),)
+
+    @property
+    def activity(self) -> Array:
+        """The value of each output, then each hidden node, after the last step (first agent)."""
+        return self._player.memory[0, :, 0].copy()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Policy) and self.network == other.network
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Policy, (self.network,)  # the player's buffers are views, which a pickle would part
+
+    def __repr__(self) -> str:
+        hidden, links = self.network.hidden[0], self.network.offsets[1]
+        return f"<Policy of {hidden} hidden nodes and {links} links, for {self.interface}>"
+
+    def to_json(self) -> str:
+        """The text of a policy file, one link a line."""
+        network = self.network
+        head = stamp("policy") | self.interface.description
+        head |= {"activation": network.activation, "hidden": int(network.hidden[0])}
+        fields = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in head.items())
+        links = ",\n".join(
+            f"    [{source}, {target}, {weight:.9g}, {'true' if delayed else 'false'}]"
+            for source, target, weight, delayed in zip(
+                *(column.tolist() for column in network.links), strict=True
+            )
+        )
+        return f'{{\n{fields}  "links": [\n{links}\n  ]\n}}\n'
+
+    @classmethod
+    def from_json(cls, text: str) -> "Policy":
+        """The inverse of `to_json`."""
+        stored = _Document(**parse_stamped(text, "policy"))
+        both_spaces = map(rebuild, (stored.observation_space, stored.action_space))
+        interface = Interface(next(both_spaces), next(both_spaces), stored.num_agents)
+        neurons = stored.hidden + interface.num_outputs
+        check_weights(neurons * (interface.num_inputs + interface.num_agents))
+        sources, targets, weights, delayed = np.array(stored.links, float).reshape(-1, 4).T
+        links = Links(sources, targets, weights, delayed != 0)
+        return cls(Networks.of_one(interface, stored.activation, stored.hidden, links))
+
+    def save(self, path: PathLike) -> None:
+        """Write a JSON file that `load_policy` reads."""
+        write_text(path, self.to_json())
+
+    def export(self, path: PathLike) -> None:
+        """Write a Python file that plays this policy with NumPy alone."""
+        write_text(path, standalone_source(self.network))
+
+
+def load_policy(path: PathLike) -> Policy:
+    """Read a policy file. It holds only data: loading runs no code."""
+    with reading(path, "policy"):
+        return Policy.from_json(read_text(path))
+
+
+def _batch_size(space: spaces.Space[Any], observation: Any) -> int | None:
+    """The length of a batch of observations, or None for a single one."""
+    match space:
+        case spaces.Dict():
+            key = next(iter(space.keys()))
+            return _batch_size(space[key], observation[key])
+        case spaces.Tuple():
+            return _batch_size(space[0], observation[0])
+    batched = space.shape is not None and np.ndim(observation) > len(space.shape)
+    return len(observation) if batched else None

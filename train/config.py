@@ -1,0 +1,58 @@
+"""Everything that decides a run."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from .._settings import Settings
+from ..agents import AGENTS
+from .rollouts.rollouts import MAX_EPISODES
+
+_Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+DEFAULT_GENERATIONS = 300
+
+
+class Limits(Settings):
+    """When a run ends: at the first limit that it meets."""
+
+    generations: Annotated[int, Field(ge=1, le=10**7)] | None = None
+    max_episodes: Annotated[int, Field(ge=1)] | None = None
+    max_seconds: Annotated[float, Field(gt=0)] | None = None
+    target_return: float | None = None
+
+
+class Protocol(Limits):
+    """How networks are evaluated, and for how long."""
+
+    episodes: _Episodes | None = None
+    """For each network in each generation. None adapts the number to the noise in fitness."""
+    test_episodes: _Episodes | None = None
+    test_every: Annotated[int, Field(ge=1)] = 1
+
+
+class RunConfig(Protocol):
+    """The content of a run folder's `config.json`."""
+
+    env: str | None
+    """None where a function made the env."""
+    env_kwargs: dict[str, Any]
+    agent: str
+    settings: dict[str, Any]
+    seed: Annotated[int, Field(ge=0)]
+
+    @field_validator("agent")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        if name not in AGENTS:
+            raise ValueError(f"there is no {name!r}; the agents are {', '.join(AGENTS)}")
+        return name
+
+    def with_values(self, **values: Any) -> "RunConfig":
+        """A checked copy with some values changed."""
+        return RunConfig(**dict(self) | values)
+
+    def spelt_out(self) -> "RunConfig":
+        """With every setting of the agent written out, so that it outlives a change of defaults."""
+        return self.with_values(
+            settings=AGENTS[self.agent].settings_type(**self.settings).model_dump()
+        )

@@ -1,0 +1,101 @@
+"""A finished policy on fresh episodes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._files import PathLike
+from ..agents import Policy, load_policy
+from .folder import RunFolder, stored_env
+from .rollouts import EnvLike, Purpose, Recipe, Rollouts
+
+PRETRAINED = Path(str(files(__package__))) / "pretrained"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Means over the episodes."""
+
+    episodes: int
+    mean_return: float
+    standard_error: float | None
+    mean_length: float
+    score: float | None
+    """0 for the worst policy and 1 for the best, where the env knows those."""
+    success_rate: float | None
+
+    def __str__(self) -> str:
+        text = f"return {self.mean_return:.6g}"
+        if self.standard_error is not None:
+            text += f" ± {self.standard_error:.2g}"
+        if self.score is not None:
+            text += f", score {self.score:.3f}"
+        if self.success_rate is not None:
+            text += f", success {self.success_rate:.1%}"
+        return (
+            f"{text}, {self.mean_length:.1f} steps on average over {self.episodes:,} fresh episodes"
+        )
+
+
+def evaluate(
+    source: Policy | PathLike,
+    env: EnvLike | None = None,
+    *,
+    env_kwargs: Mapping[str, Any] | None = None,
+    episodes: int = 100,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Evaluation:
+    """Play a policy on episodes that no run trains, chooses or tests on.
+
+    `source` is a policy, its file, a run folder, or the id of an env with a shipped policy. The
+    last two know their env; `env` and `env_kwargs` change it.
+    """
+    policy, recipe = open_policy(source, env, env_kwargs)
+    with Rollouts(recipe, jobs) as rollouts:
+        return measure(policy, rollouts, episodes, seed)
+
+
+def measure(policy: Policy, rollouts: Rollouts, episodes: int, seed: int) -> Evaluation:
+    """`evaluate`, in rollouts that are already open."""
+    if seed < 0:
+        raise ValueError(f"seed must be a whole number from 0 up, got {seed}")
+    results = rollouts.play(policy.network, episodes, Purpose.EVALUATION, (seed,))
+    mean, lanes = float(results.returns[0]), results.lane_means[0]
+    variance = (results.episodes * (lanes - mean) ** 2).sum() / max(len(lanes) - 1, 1)
+    return Evaluation(
+        episodes=episodes,
+        mean_return=mean,
+        standard_error=float(np.sqrt(variance / episodes)) if episodes > 1 else None,
+        mean_length=float(results.steps.sum() / episodes),
+        score=rollouts.recipe.score(mean),
+        success_rate=None
+        if np.isnan(results.successes).all()
+        else float(np.nansum(results.successes) / episodes),
+    )
+
+
+def open_policy(
+    source: Policy | PathLike, env: EnvLike | None, env_kwargs: Mapping[str, Any] | None
+) -> tuple[Policy, Recipe]:
+    """A policy and the env to play it in, checked against each other."""
+    if isinstance(source, Policy):
+        policy = source
+    elif Path(source).is_file():
+        policy = load_policy(source)
+    else:
+        shipped = {folder.name: folder for folder in PRETRAINED.glob("*-v*")}
+        folder = RunFolder(source if Path(source).exists() else shipped.get(str(source), source))
+        env, env_kwargs = stored_env(folder.read_config(), env, env_kwargs)
+        policy = load_policy(folder.policy_file)
+    if env is None:
+        raise ValueError(
+            "a policy alone does not say where to play: give --env-id (env= in Python)"
+        )
+    recipe = Recipe(env, env_kwargs)
+    recipe.check_fit(policy)
+    return policy, recipe

@@ -1,0 +1,123 @@
+"""Any single env as a vector env whose finished lanes cost nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from ..._jit import Array, kernel
+from ...agents.networks import Interface
+
+MAX_UNLIMITED_STEPS = 200_000
+_NEVER_ENDS = (
+    f"the env has no time limit, and an episode was still running after {MAX_UNLIMITED_STEPS:,} "
+    "steps: give it max_episode_steps, or wrap it in gymnasium.wrappers.TimeLimit"
+)
+
+
+def check_episodes_end(env: gym.Env[Any, Any]) -> None:
+    """Find an endless env in one lane's time, not in all lanes'."""
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(251)]
+    for step in range(MAX_UNLIMITED_STEPS):
+        if any(env.step(actions[step % len(actions)])[2:4]):
+            return
+    raise ValueError(_NEVER_ENDS)
+
+
+class EnvLanes(VectorEnv[Array, Array, Array]):
+    """Separate envs that follow the parking protocol of our native vector envs.
+
+    `SyncVectorEnv` would keep stepping every lane until the longest episode ends. Here a lane
+    stops after `options["episodes"]` episodes, and gets its env only when first used.
+    """
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self, make: Callable[[], gym.Env[Any, Any]], count: int, interface: Interface, guarded: bool
+    ) -> None:
+        self.num_envs = count
+        self._make, self._interface = make, interface
+        self._max_steps = MAX_UNLIMITED_STEPS if guarded else np.inf
+        self._envs: list[gym.Env[Any, Any]] = []
+        self._observations = np.zeros((count, interface.num_agents * interface.num_inputs), "f")
+        self._flat_shape = (
+            isinstance(interface.observation_space, gym.spaces.Box)
+            and (self._observations.shape[1:])
+        )
+        self._is_choice = isinstance(interface.action_space, gym.spaces.Discrete)
+        self._states = np.full(count, -1)
+        self._has_states = False
+        self._episodes_left: list[int] = []
+        self._playing: list[int] = []
+        self._restarting: list[int] = []
+        self._clock, self._began = 0, [0] * count
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
+        self._episodes_left = options["episodes"].tolist()
+        self._playing, self._restarting = np.flatnonzero(self._episodes_left).tolist(), []
+        while len(self._envs) <= self._playing[-1]:
+            self._envs.append(self._make())
+        self._has_states = "num_states" in self._envs[0].metadata
+        for lane in self._playing:
+            self._start(lane, int(seed[lane]))
+        return self._checked_observations(), {"state": self._states}
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        rewards, flags = np.zeros(self.num_envs), np.zeros((3, self.num_envs), bool)
+        infos = {"state": self._states}
+        given: Any = actions.tolist() if self._is_choice else actions.copy()
+        self._clock += 1
+        playing, restarting = [], []
+        for lane in self._playing:
+            observation, rewards[lane], terminated, truncated, info = self._envs[lane].step(
+                given[lane]
+            )
+            if terminated or truncated:
+                flags[:, lane] = terminated, truncated, info.get("is_success", False)
+                if "is_success" in info:
+                    infos["is_success"] = flags[2]
+                self._episodes_left[lane] -= 1
+                if self._episodes_left[lane]:
+                    restarting.append(lane)
+            elif self._clock - self._began[lane] >= self._max_steps:
+                raise ValueError(_NEVER_ENDS)
+            else:
+                self._observe(lane, observation, info)
+                playing.append(lane)
+        for lane in self._restarting:
+            self._start(lane)
+        self._playing, self._restarting = playing + self._restarting, restarting
+        return self._checked_observations(), rewards, flags[0], flags[1], infos
+
+    def close_extras(self, **kwargs: Any) -> None:
+        for env in self._envs:
+            env.close()
+
+    def _start(self, lane: int, seed: int | None = None) -> None:
+        self._began[lane] = self._clock
+        self._observe(lane, *self._envs[lane].reset(seed=seed))
+
+    def _observe(self, lane: int, observation: Any, info: dict[str, Any]) -> None:
+        if getattr(observation, "shape", None) != self._flat_shape:
+            observation = self._interface.flatten(observation).ravel()
+        self._observations[lane] = observation
+        if self._has_states:
+            self._states[lane] = info.get("state", -1)
+
+    def _checked_observations(self) -> Array:
+        if not _all_finite(self._observations[: len(self._envs)]):
+            raise ValueError("the env gave an observation that holds NaN or infinity")
+        return self._observations
+
+
+@kernel
+def _all_finite(rows: Array) -> bool:
+    finite = True
+    for value in rows.reshape(-1):
+        finite &= abs(value) < np.inf
+    return finite

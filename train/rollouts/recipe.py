@@ -1,0 +1,84 @@
+"""How to make an env, and what the trainer needs to know about it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import VectorEnv
+
+from ...agents.networks import Interface, Policy
+from .lanes import EnvLanes, check_episodes_end
+
+EnvLike: TypeAlias = str | EnvSpec | Callable[..., gym.Env[Any, Any]]
+_NATIVE_LANES = 3200  # more would spill the caches, fewer would leave Python's share large
+_SEPARATE_LANES = 64
+
+
+class Recipe:
+    """An env id or a function that makes an env, with its arguments."""
+
+    def __init__(self, env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> None:
+        if not (isinstance(env, (str, EnvSpec)) or callable(env)):
+            raise ValueError(f"env must be an id or a function that makes an env, got {env!r:.80}")
+        self.name = (
+            env if isinstance(env, str) else getattr(env, "id", getattr(env, "__name__", "an env"))
+        )
+        self.source = env
+        self._kwargs = dict(kwargs or {})
+        with self.make() as probe:
+            spec = probe.spec
+            self.metadata = dict(probe.metadata)
+            self.interface = Interface(
+                probe.observation_space, probe.action_space, self.metadata.get("num_agents", 1)
+            )
+        self.reward_threshold = spec.reward_threshold if spec else None
+        self._has_time_limit = bool(spec and spec.max_episode_steps)
+        if spec and isinstance(env, str):
+            self.source = gym.spec(spec.id)  # works in a worker that never registered the id
+        self.is_native = bool(
+            isinstance(self.source, EnvSpec)
+            and self.source.vector_entry_point
+            and not self.source.additional_wrappers
+            and self.metadata.get("parks_lanes")
+        )
+        """Whether the env's own vector form is used. Others may not give each lane a seed."""
+        self.capacity = _NATIVE_LANES if self.is_native else _SEPARATE_LANES
+        """The most lanes to play at once."""
+
+    def make(self, **extra: Any) -> gym.Env[Any, Any]:
+        """One env."""
+        kwargs = self._kwargs | extra
+        try:
+            if not callable(self.source):
+                return gym.make(self.source, **{"disable_env_checker": True} | kwargs)
+            env = self.source(**kwargs)
+        except (gym.error.Error, ModuleNotFoundError, TypeError) as error:
+            cause = str(error).split(" was raised from the environment creator")[0]
+            raise ValueError(f"cannot make the env {self.name}: {cause}") from error
+        if not isinstance(env, gym.Env):
+            raise ValueError(f"the env function must return a gymnasium.Env, got {env!r:.80}")
+        return env
+
+    def make_lanes(self, count: int) -> VectorEnv[Any, Any, Any]:
+        """A vector env of at least `count` lanes with flat observations, which park when done."""
+        if self.is_native and isinstance(self.source, EnvSpec):
+            return gym.make_vec(
+                self.source, count, "vector_entry_point", copy=False, **self._kwargs
+            )
+        if not self._has_time_limit:
+            with self.make() as probe:
+                check_episodes_end(probe)
+        return EnvLanes(self.make, self.capacity, self.interface, guarded=not self._has_time_limit)
+
+    def check_fit(self, policy: Policy) -> None:
+        """Refuse a policy made for other spaces."""
+        if policy.interface != self.interface:
+            raise ValueError(
+                f"the policy is for {policy.interface}; {self.name} has {self.interface}"
+            )
+
+    def score(self, mean_return: float) -> float | None:
+        """A return on the scale where the worst policy has 0 and the best 1, if the env has one."""
+        worst, best = self.metadata.get("return_range", (0, 0))
+        return float((mean_return - worst) / (best - worst)) if best > worst else None

@@ -1,0 +1,121 @@
+"""Chooses the episodes, and spreads them over workers without changing the result."""
+
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+
+from ..._jit import Array
+from ...agents.networks import Networks
+from ..workers import check_jobs, start_pool
+from .recipe import Recipe
+from .waves import Plan, Results, Waves
+
+MAX_EPISODES = 10**7
+_MAX_VISIT_COUNTS = 2**24
+_MIN_LANES = 16  # a network plays this many for the price of one
+
+
+class Purpose(IntEnum):
+    """Why episodes are played. It is a seed's lowest bits, so purposes never share a seed."""
+
+    TRAINING = 0
+    VALIDATION = 1
+    TEST = 2
+    EVALUATION = 3
+
+
+class Rollouts:
+    """Plays batches of networks in an env, every network on the same episodes."""
+
+    def __init__(self, recipe: Recipe, jobs: int = 1) -> None:
+        check_jobs(jobs)
+        self.recipe, self._jobs = recipe, jobs
+        self._waves = Waves(recipe)
+        self._pool: Any = None
+
+    def play(
+        self,
+        networks: Networks,
+        episodes: int,
+        purpose: Purpose,
+        key: tuple[int, ...],
+        *,
+        visits: bool = False,
+        observations: bool = False,
+    ) -> Results:
+        """Play `episodes` whole episodes with each network. `key` picks which ones."""
+        if not 1 <= episodes <= MAX_EPISODES:
+            raise ValueError(f"episodes must be from 1 to {MAX_EPISODES:,}, got {episodes}")
+        lanes = self._lanes_each(len(networks), episodes)
+        seeds = _seeds(purpose, key, lanes)
+        counts = episodes // lanes + (np.arange(lanes) < episodes % lanes)
+        states = self._countable_states(networks) if visits else 0
+        plan = Plan(seeds, counts, states, wants_observations=observations and not states)
+        return self._waves.play(networks, plan) if self._jobs == 1 else self._spread(networks, plan)
+
+    def close(self) -> None:
+        """Close the env and end the workers."""
+        self._waves.close()
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _lanes_each(self, networks: int, episodes: int) -> int:
+        """Several episodes to a lane even out its length, so that fewer lanes stand idle."""
+        lanes = min(self.recipe.capacity // networks, max(episodes // 6, 128))
+        return min(episodes, max(lanes // _MIN_LANES, 1) * _MIN_LANES)
+
+    def _countable_states(self, networks: Networks) -> int:
+        states, space = (
+            int(self.recipe.metadata.get("num_states", 0)),
+            networks.interface.action_space,
+        )
+        is_table = isinstance(space, spaces.Discrete) and space.start == 0
+        size = len(networks) * states * networks.interface.num_outputs
+        return states if is_table and size <= _MAX_VISIT_COUNTS else 0
+
+    def _spread(self, networks: Networks, plan: Plan) -> Results:
+        if self._pool is None:
+            self._pool = start_pool(self._jobs, partial(_prepare_worker, self.recipe))
+        # Separate envs balance better in small pieces; a native one pays for each piece's tail.
+        pieces = self._jobs * (1 if self.recipe.is_native else 8)
+        by_lanes = len(networks) < min(pieces, len(plan.seeds))
+        size = len(plan.seeds) if by_lanes else len(networks)
+        edges = np.unique(np.linspace(0, size, pieces + 1).astype(int))
+        spans = list(map(slice, edges[:-1], edges[1:]))
+        if by_lanes:
+            work = [
+                (networks, replace(plan, seeds=plan.seeds[span], episodes=plan.episodes[span]))
+                for span in spans
+            ]
+        else:
+            work = [(networks[span], plan) for span in spans]
+        futures = [self._pool.submit(_play_in_worker, *piece) for piece in work]
+        return Results.join([future.result() for future in futures], axis=int(by_lanes))
+
+
+def _seeds(purpose: Purpose, key: tuple[int, ...], count: int) -> Array:
+    """Different seeds that fit 31 bits, as some envs need."""
+    first = np.random.SeedSequence([purpose, *key]).generate_state(1)[0]
+    return np.asarray((int(first) + np.arange(count)) % 2**29 * len(Purpose) + purpose, np.uint64)
+
+
+_worker_waves: list[Waves] = []
+
+
+def _prepare_worker(recipe: Recipe) -> None:
+    _worker_waves.append(Waves(recipe))
+
+
+def _play_in_worker(networks: Networks, plan: Plan) -> Results:
+    return _worker_waves[0].play(networks, plan)

@@ -1,0 +1,190 @@
+"""Plays networks through one vector env, in waves of as many lanes as it has."""
+
+import zlib
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+
+from ..._jit import Array, kernel
+from ...agents.networks import Networks, Player
+from .recipe import Recipe
+
+_SAMPLE_TURNS, _SAMPLE_GROWTH = 8, 1.3
+_LEFT, _STEPS, _SUCCESSES = range(3)  # the rows of `counts`
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The episodes that every network plays: a few lanes, each with a seed and a count."""
+
+    seeds: Array
+    episodes: Array
+    num_states: int = 0
+    """Above 0, visits are counted."""
+    wants_observations: bool = False
+
+
+@dataclass(frozen=True)
+class Results:
+    """What networks did. Arrays start with the axes (networks, lanes) unless they say otherwise."""
+
+    episodes: Array
+    """The number in each lane, shape (lanes,)."""
+    totals: Array
+    """The sum of the lane's returns."""
+    steps: Array
+    successes: Array
+    """The number of episodes that ended with `info["is_success"]`; NaN if the env never says."""
+    visits: Array | None
+    """Shape (networks, states, actions)."""
+    observations: Array | None
+    """One from some moment of each lane's play."""
+
+    @property
+    def returns(self) -> Array:
+        """Each network's mean return."""
+        return np.asarray(self.totals.sum(axis=1) / self.episodes.sum())
+
+    @property
+    def lane_means(self) -> Array:
+        """The mean return in each lane: independent samples of a network's quality."""
+        return np.asarray(self.totals / self.episodes)
+
+    @staticmethod
+    def join(parts: list["Results"], axis: int) -> "Results":
+        """Parts that are different networks (axis 0) or different lanes (axis 1), as one."""
+
+        def joined(name: str) -> Any:
+            arrays = [getattr(part, name) for part in parts]
+            if arrays[0] is None or len(arrays) == 1:
+                return arrays[0]
+            return sum(arrays) if name == "visits" and axis else np.concatenate(arrays, axis)
+
+        episodes = np.concatenate([part.episodes for part in (parts if axis else parts[:1])])
+        names = ("totals", "steps", "successes", "visits", "observations")
+        return Results(episodes, *map(joined, names))
+
+
+class Waves:
+    """Keeps a vector env between calls, and replaces it when a call needs more lanes."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._envs: VectorEnv[Any, Any, Any] | None = None
+
+    def play(self, networks: Networks, plan: Plan) -> Results:
+        """Every network's results on the planned episodes."""
+        lanes, capacity = len(plan.seeds), self._recipe.capacity
+        waves = -(-len(networks) // (capacity // lanes))
+        size = -(-len(networks) // waves)
+        if self._envs is None or self._envs.num_envs < size * lanes:
+            self.close()
+            self._envs = self._recipe.make_lanes(size * lanes)
+        parts = [
+            _play_wave(self._envs, networks[first : first + size], plan)
+            for first in range(0, len(networks), size)
+        ]
+        return Results.join(parts, axis=0)
+
+    def close(self) -> None:
+        """Close the env; the next `play` makes another."""
+        if self._envs is not None:
+            self._envs.close()
+        self._envs = None
+
+
+def _play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) -> Results:
+    interface, shape = networks.interface, (len(networks), len(plan.seeds))
+    used = shape[0] * shape[1]
+    seeds: Any = np.zeros(envs.num_envs, np.uint64)
+    quotas = np.zeros(envs.num_envs, np.int32)
+    seeds[:used].reshape(shape)[:], quotas[:used].reshape(shape)[:] = plan.seeds, plan.episodes
+    observations, infos = envs.reset(seed=seeds, options={"episodes": quotas})
+
+    player = Player(networks, shape[1], spare_lanes=envs.num_envs - used)
+    awake = np.ones(used, np.float32)
+    totals, counts = np.zeros(used), np.zeros((3, used), np.int32)
+    counts[_LEFT] = quotas[:used]
+    no_successes, tells_success = np.zeros(used, bool), False
+    visits = np.zeros((shape[0], plan.num_states, interface.num_outputs), np.float32)
+    sample = _Sample(observations[:used], networks, plan) if plan.wants_observations else None
+    for step in count(1):
+        actions = player.act(observations[:used], awake)
+        if plan.num_states and not _count_visits(visits, infos["state"], actions, awake):
+            raise ValueError(f'the env must give an info["state"] from 0 to {plan.num_states - 1}')
+        observations, rewards, terminated, truncated, infos = envs.step(actions)
+        successes = infos.get("is_success", no_successes)
+        tells_success |= successes is not no_successes
+        if not _tally(rewards, terminated, truncated, successes, totals, counts, awake):
+            break
+        if sample and step >= sample.due:
+            sample.take(observations[:used], awake, step)
+
+    if not np.isfinite(totals).all():
+        raise ValueError(f"the env gave a reward of {totals[~np.isfinite(totals)][0]}")
+    return Results(
+        plan.episodes,
+        totals.reshape(shape),
+        counts[_STEPS].reshape(shape).astype(np.int64),
+        counts[_SUCCESSES].reshape(shape) * (1.0 if tells_success else np.nan),
+        visits if plan.num_states else None,
+        sample.rows.reshape(*shape, -1) if sample else None,
+    )
+
+
+class _Sample:
+    """One observation from each lane.
+
+    Lanes take turns at ever longer intervals, so that episodes of any length are covered. A
+    lane's turn follows from its network and its seed, not from how the work was divided.
+    """
+
+    def __init__(self, observations: Array, networks: Networks, plan: Plan) -> None:
+        self.rows, self.due, self._turn = observations.copy(), 1.0, 0
+        marks = [zlib.crc32(network.links.weights.tobytes()) for network in networks]
+        self._turns = np.add.outer(marks, plan.seeds.astype(int) // 4).ravel() % _SAMPLE_TURNS
+
+    def take(self, observations: Array, awake: Array, step: int) -> None:
+        chosen = (awake > 0) & (self._turns == self._turn)
+        self.rows[chosen] = observations[chosen]
+        self.due, self._turn = step * _SAMPLE_GROWTH, (self._turn + 1) % _SAMPLE_TURNS
+
+
+@kernel
+def _tally(
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    successes: Array,
+    totals: Array,
+    counts: Array,
+    awake: Array,
+) -> bool:
+    """Add up a step, and put lanes to sleep as they restart or park. Return whether any is left."""
+    busy = False
+    for lane in range(len(totals)):
+        ended = terminated[lane] | truncated[lane]
+        left = np.int32(counts[_LEFT, lane] - ended)
+        totals[lane] += rewards[lane]
+        counts[_LEFT, lane] = left
+        counts[_STEPS, lane] += awake[lane] > 0
+        counts[_SUCCESSES, lane] += ended & successes[lane]
+        awake[lane] = (left > 0) & (not ended)
+        busy |= left > 0
+    return busy
+
+
+@kernel
+def _count_visits(visits: Array, states: Array, actions: Array, awake: Array) -> bool:
+    """Count each awake lane's action in its state. Return whether all states were in range."""
+    lanes, num_states = np.uint64(len(awake) // len(visits)), np.uint64(visits.shape[1])
+    for network in range(np.uint64(len(visits))):
+        for lane in range(network * lanes, network * lanes + lanes):
+            state = np.uint64(states[lane])
+            if state >= num_states:
+                return False
+            visits[network, state, np.uint64(actions[lane])] += awake[lane]
+    return True

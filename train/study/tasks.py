@@ -1,0 +1,68 @@
+"""The work of a study, as functions that a worker can run with no shared disk."""
+
+import numpy as np
+
+from ...agents import Policy
+from ..evaluation import Evaluation, measure
+from ..rollouts import EnvLike, Recipe, Rollouts
+from ..trainer import Row, Trainer
+from .plan import Job
+from .store import Outcome
+
+DEFAULT_TRANSFER_EPISODES = 100
+
+
+def run_job(env: EnvLike, job: Job) -> Outcome:
+    """Train, and sum up."""
+    with Rollouts(Recipe(env, job.config.env_kwargs)) as rollouts:
+        trainer = Trainer(job.config, rollouts)
+        while not trainer.ending:
+            trainer.step()
+        assert trainer.champion is not None
+        policy, last = Policy(trainer.champion), trainer.metrics[-1]
+        if job.final_episodes:
+            result = _figures(measure(policy, rollouts, job.final_episodes, job.config.seed))
+            result |= {
+                "links": int(policy.network.offsets[1]),
+                "hidden_nodes": int(policy.network.hidden[0]),
+            }
+        else:
+            result = {"return": last["test_return"], "score": last.get("test_score")}
+            result |= {key: last[key] for key in ("links", "hidden_nodes")}
+    result |= {key: last[key] for key in ("generation", "episodes", "env_steps", "seconds")}
+    curve = [row for row in trainer.metrics if row["test_return"] is not None]
+    return Outcome(result, curve, policy.to_json())
+
+
+def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
+    """Test a job's champion on another env."""
+    policy, recipe = Policy.from_json(policy_json), Recipe(env, job.config.env_kwargs)
+    recipe.check_fit(policy)
+    with Rollouts(recipe) as rollouts:
+        episodes = job.final_episodes or DEFAULT_TRANSFER_EPISODES
+        return _figures(measure(policy, rollouts, episodes, job.config.seed))
+
+
+def baseline_return(recipe: Recipe, episodes: int = 1000) -> float | None:
+    """The mean return of the env's scripted policy, if it has one."""
+    script = recipe.metadata.get("baseline")
+    if script is None or not recipe.is_native:
+        return None
+    envs = recipe.make_lanes(episodes)
+    try:
+        observations, _ = envs.reset(seed=0, options={"episodes": 1})
+        total, left = 0.0, episodes
+        while left:
+            observations, rewards, terminated, truncated, _ = envs.step(script(observations))
+            total, left = total + rewards.sum(), left - np.count_nonzero(terminated | truncated)
+        return float(total / episodes)
+    finally:
+        envs.close()
+
+
+def _figures(evaluation: Evaluation) -> Row:
+    return {
+        "return": evaluation.mean_return,
+        "score": evaluation.score,
+        "success_rate": evaluation.success_rate,
+    }

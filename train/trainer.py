@@ -1,0 +1,209 @@
+"""The training loop's one step: a generation, the choice of a champion, and a test."""
+
+import time
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from ..agents import AGENTS, Experience, Networks, Policy
+from ..agents.base import State
+from .config import DEFAULT_GENERATIONS, Limits, RunConfig
+from .noise import EpisodeCount
+from .rollouts import Purpose, Results, Rollouts
+
+Row = dict[str, Any]
+
+# A target counts as reached after three rounds of fresh episodes: each round's size, and the
+# standard errors by which the mean so far must clear the target.
+_CONFIRMATION = ((10, 0.0), (20, 1.0), (70, 2.0))
+# Where the number of episodes adapts, a generation takes about this many steps at most.
+_NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 100_000
+
+
+class Trainer:
+    """A run in memory. Its result depends on the config alone, `max_seconds` aside."""
+
+    def __init__(self, config: RunConfig, rollouts: Rollouts, start: Policy | None = None) -> None:
+        self._rollouts, self.recipe = rollouts, rollouts.recipe
+        interface = self.recipe.interface
+        self.agent = AGENTS[config.agent](
+            interface.observation_space,
+            interface.action_space,
+            config.settings,
+            seed=config.seed,
+            metadata=self.recipe.metadata,
+            start=start,
+        )
+        self.config = self._completed(config)
+        self.metrics: list[Row] = []
+        self.champion: Networks | None = None
+        self._champion_return = -np.inf
+        self._reached: float | None = None  # the highest target that the champion is known to clear
+        self._exact = bool(self.recipe.metadata.get("deterministic"))
+        self._adaptive = EpisodeCount()
+        self._episodes = self._steps = 0
+        self._seconds = 0.0
+        if self.config.max_episodes and self._next_cost() > self.config.max_episodes:
+            raise ValueError(
+                f"max_episodes must cover one generation, which is {self._next_cost()}"
+            )
+
+    def _completed(self, config: RunConfig) -> RunConfig:
+        """With the limits that apply where the user gave none."""
+        values: dict[str, Any] = {}
+        limits = {name for name in Limits.model_fields if getattr(config, name) is not None}
+        if not limits:
+            values["target_return"] = self.recipe.reward_threshold
+        if limits <= {"target_return"}:
+            values["generations"] = DEFAULT_GENERATIONS
+        return config.spelt_out().with_values(**values)
+
+    @property
+    def ending(self) -> str | None:
+        """The limit that ends the run here, if one does."""
+        config = self.config
+        if (
+            None not in (self._reached, config.target_return)
+            and self._reached >= config.target_return
+        ):  # type: ignore[operator]
+            return "target_return"
+        if config.generations and self.agent.generation >= config.generations:
+            return "generations"
+        if config.max_episodes and self._episodes + self._next_cost() > config.max_episodes:
+            return "max_episodes"
+        if config.max_seconds and self._seconds >= config.max_seconds:
+            return "max_seconds"
+        return None
+
+    def step(self) -> None:
+        """Run one generation, and add its row to `metrics`."""
+        began, agent = time.perf_counter(), self.agent
+        networks, trials = agent.ask(), self._trials()
+        results = self._play(
+            *(networks, self._episodes_each(), Purpose.TRAINING, agent.generation),
+            visits=agent.wants_visits,
+            observations=agent.wants_observations,
+        )
+        fitness, sample = results.returns, results.observations
+        if sample is not None:
+            sample = sample.reshape(-1, networks.interface.num_inputs)
+        agent.tell(fitness, Experience(visits=results.visits, observations=sample))
+        if self.config.episodes is None and not self._exact:
+            self._adaptive.adapt(
+                results, _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
+            )
+
+        test_return = None
+        self._seconds += time.perf_counter() - began
+        began = time.perf_counter()
+        due = agent.generation % self.config.test_every == 0
+        if due or self.champion is None or self.ending:
+            if not self._exact or fitness.max() > self._champion_return:
+                self._challenge(agent.contender, trials)
+            self._confirm_target()
+            test_return = self._test(agent.contender, trials)
+        self._seconds += time.perf_counter() - began
+        self.metrics.append(self._row(fitness, test_return))
+
+    def _episodes_each(self) -> int:
+        return self.config.episodes or (1 if self._exact else int(self._adaptive))
+
+    def _trials(self) -> int:
+        """The episodes of a challenge or a default test: a small share of a generation's."""
+        each = self._episodes_each()
+        share = ceil(self.agent.population * each / 20)
+        return 1 if self._exact else min(max(share, 2), max(each, 100))
+
+    def _next_cost(self) -> int:
+        return self.agent.population * self._episodes_each() + 2 * self._trials()
+
+    def _play(
+        self, networks: Networks, episodes: int, purpose: Purpose, *key: int, **wanted: bool
+    ) -> Results:
+        """Play episodes that count as training's."""
+        results = self._rollouts.play(
+            networks, episodes, purpose, (self.config.seed, *key), **wanted
+        )
+        self._episodes += len(networks) * episodes
+        self._steps += int(results.steps.sum())
+        return results
+
+    def _challenge(self, contender: Networks, trials: int) -> None:
+        """Contender and champion play the same fresh episodes, and the better is the champion.
+
+        The champion plays again each time, so that luck cannot keep it in place.
+        """
+        holder = None if self._exact or self.champion == contender else self.champion
+        field = Networks.join([contender, holder]) if holder else contender
+        returns = self._play(field, trials, Purpose.VALIDATION, self.agent.generation).returns
+        if not self._exact and self.champion:
+            self._champion_return = float(returns[-1])
+        if returns[0] > self._champion_return:
+            self.champion, self._champion_return, self._reached = contender, float(returns[0]), None
+
+    def _confirm_target(self) -> None:
+        target, budget = self.config.target_return, self.config.max_episodes or np.inf
+        if target is None or self.champion is None or self._champion_return < target:
+            return
+        samples = np.zeros(0)
+        for round_, (size, margin) in enumerate(() if self._exact else _CONFIRMATION, 1):
+            if self._episodes + size > budget:
+                return
+            results = self._play(
+                self.champion, size, Purpose.VALIDATION, self.agent.generation, round_
+            )
+            samples = np.append(samples, results.lane_means)
+            if samples.mean() - margin * samples.std() / np.sqrt(len(samples)) < target - 1e-9:
+                return
+        self._reached = target
+
+    def _test(self, contender: Networks, trials: int) -> float:
+        episodes = self.config.test_episodes or trials
+        return float(
+            self._rollouts.play(contender, episodes, Purpose.TEST, (self.config.seed,)).returns[0]
+        )
+
+    def _row(self, fitness: np.ndarray, test_return: float | None) -> Row:
+        contender = self.agent.contender
+        row: Row = {
+            "generation": self.agent.generation,
+            "episodes": self._episodes,
+            "env_steps": self._steps,
+            "best_fitness": float(fitness.max()),
+            "mean_fitness": float(fitness.mean()),
+            "population": len(fitness),
+            "test_return": test_return,
+        }
+        if self.recipe.score(0) is not None:
+            row["test_score"] = None if test_return is None else self.recipe.score(test_return)
+        row |= {"links": int(contender.offsets[1]), "hidden_nodes": int(contender.hidden[0])}
+        return row | self.agent.report() | {"seconds": round(self._seconds, 3)}
+
+    def state(self) -> State:
+        """All that `restore` needs, after at least one generation."""
+        assert self.champion is not None
+        return {
+            "agent": self.agent.state(),
+            "champion": Policy(self.champion).to_json(),
+            "champion_return": self._champion_return,
+            "reached": self._reached,
+            "adaptive_episodes": self._adaptive.value,
+            "metrics": self.metrics,
+        }
+
+    def restore(self, state: State) -> None:
+        """Go on from a stored state."""
+        self.champion = Policy.from_json(state["champion"]).network
+        if self.champion.interface != self.recipe.interface:
+            had, has = self.champion.interface, self.recipe.interface
+            raise ValueError(f"the run had {had}, but this env has {has}")
+        self.agent.restore(state["agent"])
+        self._champion_return, self._reached = state["champion_return"], state["reached"]
+        self._adaptive.value, self.metrics = state["adaptive_episodes"], state["metrics"]
+        last = self.metrics[-1]
+        self._episodes, self._steps, self._seconds = (
+            last["episodes"],
+            last["env_steps"],
+            last["seconds"],
+        )
