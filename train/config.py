@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from .._settings import Settings
-from ..agents import AGENTS
+from ..agents import agent_type
 from .rollouts.rollouts import MAX_EPISODES
 
 _Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
@@ -40,13 +40,6 @@ class RunConfig(Protocol):
     settings: dict[str, Any]
     seed: Annotated[int, Field(ge=0)]
 
-    @field_validator("agent")
-    @classmethod
-    def _is_known(cls, name: str) -> str:
-        if name not in AGENTS:
-            raise ValueError(f"there is no {name!r}; the agents are {', '.join(AGENTS)}")
-        return name
-
     def with_values(self, **values: Any) -> "RunConfig":
         """A checked copy with some values changed."""
         return RunConfig(**dict(self) | values)
@@ -54,5 +47,5 @@ class RunConfig(Protocol):
     def spelt_out(self) -> "RunConfig":
         """With every setting of the agent written out, so that it outlives a change of defaults."""
         return self.with_values(
-            settings=AGENTS[self.agent].settings_type(**self.settings).model_dump()
+            settings=agent_type(self.agent).settings_type(**self.settings).model_dump()
         )

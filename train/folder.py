@@ -88,7 +88,11 @@ class RunFolder:
 
     def read_metrics(self) -> list[Row]:
         """One row a generation."""
-        return read_numbers(self.metrics_file)
+        rows = read_numbers(self.metrics_file)
+        for column in ("episodes", "test_return", "links", "hidden_nodes"):
+            if not rows or column not in rows[0]:
+                raise ValueError(f"{self.metrics_file} has no figures in a column {column!r}")
+        return rows
 
     def save(self, trainer: Trainer) -> None:
         """Store the run as it stands."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import AGENTS, Experience, Networks, Policy
+from ..agents import Experience, Networks, Policy, agent_type
 from ..agents.base import State
 from .config import DEFAULT_GENERATIONS, Limits, RunConfig
 from .noise import EpisodeCount
@@ -21,13 +21,20 @@ _CONFIRMATION = ((10, 0.0), (20, 1.0), (70, 2.0))
 _NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 100_000
 
 
+def size_of(network: Networks) -> Row:
+    """A network's links, and its hidden nodes that have a link out."""
+    sources = network.links.sources
+    hidden = np.unique(sources[sources >= network.interface.first_hidden])
+    return {"links": len(sources), "hidden_nodes": len(hidden)}
+
+
 class Trainer:
     """A run in memory. Its result depends on the config alone, `max_seconds` aside."""
 
     def __init__(self, config: RunConfig, rollouts: Rollouts, start: Policy | None = None) -> None:
         self._rollouts, self.recipe = rollouts, rollouts.recipe
         interface = self.recipe.interface
-        self.agent = AGENTS[config.agent](
+        self.agent = agent_type(config.agent)(
             interface.observation_space,
             interface.action_space,
             config.settings,
@@ -177,7 +184,7 @@ class Trainer:
         }
         if self.recipe.score(0) is not None:
             row["test_score"] = None if test_return is None else self.recipe.score(test_return)
-        row |= {"links": int(contender.offsets[1]), "hidden_nodes": int(contender.hidden[0])}
+        row |= size_of(contender)
         return row | self.agent.report() | {"seconds": round(self._seconds, 3)}
 
     def state(self) -> State:

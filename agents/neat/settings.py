@@ -30,6 +30,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "interspecies_rate": 0.05,
         "stagnation": 1000,
         "purges": True,
+        "survival": 0.2,
+        "weight_rate": 0.9,
+        "target_species": 10,
     },
 }
 

@@ -60,6 +60,14 @@ class Recipe:
             raise ValueError(f"the env function must return a gymnasium.Env, got {env!r:.80}")
         return env
 
+    def make_drawn(self) -> gym.Env[Any, Any]:
+        """One env whose `render` gives arrays. A function is asked for that only if it must be."""
+        if callable(self.source):
+            if (env := self.make()).render_mode == "rgb_array":
+                return env
+            env.close()
+        return self.make(render_mode="rgb_array")
+
     def make_lanes(self, count: int) -> VectorEnv[Any, Any, Any]:
         """A vector env of at least `count` lanes with flat observations, which park when done."""
         if self.is_native and isinstance(self.source, EnvSpec):

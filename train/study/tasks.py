@@ -5,7 +5,7 @@ import numpy as np
 from ...agents import Policy
 from ..evaluation import Evaluation, measure
 from ..rollouts import EnvLike, Recipe, Rollouts
-from ..trainer import Row, Trainer
+from ..trainer import Row, Trainer, size_of
 from .plan import Job
 from .store import Outcome
 
@@ -22,10 +22,7 @@ def run_job(env: EnvLike, job: Job) -> Outcome:
         policy, last = Policy(trainer.champion), trainer.metrics[-1]
         if job.final_episodes:
             result = _figures(measure(policy, rollouts, job.final_episodes, job.config.seed))
-            result |= {
-                "links": int(policy.network.offsets[1]),
-                "hidden_nodes": int(policy.network.hidden[0]),
-            }
+            result |= size_of(policy.network)
         else:
             result = {"return": last["test_return"], "score": last.get("test_score")}
             result |= {key: last[key] for key in ("links", "hidden_nodes")}

@@ -1,0 +1,1 @@
+from .cma_tweann import CmaTweann as Auto, CmaTweannSettings as AutoSettings

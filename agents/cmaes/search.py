@@ -1,0 +1,203 @@
+"""The `cma` package behind a small face: it maximises, changes dimension, and stores as arrays."""
+
+import sys
+import warnings
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+from threadpoolctl import ThreadpoolController
+
+from ..._jit import Array
+from ..._settings import Settings
+from ..base import State
+
+FULL_UP_TO = 500
+"""Dimensions. Above, a full covariance costs more than the episodes, and learns too slowly."""
+_MAX_FULL, _MAX_SAMPLED = 5000, 2**26
+_FLAT_WIDENING, _FLAT_LIMIT, _MAX_WIDENING = 1.05, 4.0, 100.0
+
+# What `cma` carries from one generation to the next, under CSA and without injected samples.
+_COMMON = ("mean", "sigma", "pc", "countiter", "adapt_sigma.ps")
+_CARRIED = {
+    True: (*_COMMON, "sigma_vec.scaling"),
+    False: (*_COMMON, "sm.C", "sm.B", "sm.D", "sm.count_tell", "sm.last_update"),
+}
+
+
+class SearchSettings(Settings):
+    """The settings that all CMA-ES agents have."""
+
+    population: Annotated[int, Field(ge=4, le=100_000)] | None = None
+    """None gives CMA-ES's 4 + 3 ln(dimension)."""
+    sigma: Annotated[float, Field(gt=0, le=1000)] = 0.5
+    """The first step size, and that of each new weight."""
+    sigma_floor: Annotated[float, Field(ge=0, le=1)] = 0.2
+    """The step size stays above this share of `sigma`."""
+    covariance: Literal["auto", "full", "diagonal"] = "auto"
+    """"auto" is full up to 500 dimensions."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """How an agent's search departs from plain CMA-ES."""
+
+    mirrored: bool = False
+    floors_shortest_axis: bool = False
+    """Otherwise the floor holds for the geometric mean of the axes."""
+
+
+@cache
+def _load() -> tuple[Any, ThreadpoolController]:
+    """Import `cma` without its optional plotting and statistics, which take seconds to load."""
+    hidden = [name for name in ("matplotlib", "scipy.stats") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import cma
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+    return cma, ThreadpoolController()
+
+
+class Search:
+    """One run of CMA-ES. It draws from `rng` alone, reads no file and prints nothing."""
+
+    def __init__(
+        self, mean: Array, settings: SearchSettings, style: Style, rng: np.random.Generator
+    ) -> None:
+        self.settings, self._style, self._rng = settings, style, rng
+        size = len(mean)
+        self.population = settings.population or 4 + int(3 * np.log(size))
+        self.population += style.mirrored and self.population % 2
+        self.diagonal = {"auto": size > FULL_UP_TO, "full": False, "diagonal": True}[
+            settings.covariance
+        ]
+        if size > _MAX_FULL and not self.diagonal:
+            raise ValueError(f"full covariance is for up to {_MAX_FULL:,} dimensions, not {size:,}")
+        if size * self.population > _MAX_SAMPLED:
+            raise ValueError(
+                f"population x dimensions must be at most {_MAX_SAMPLED:,}, "
+                f"got {self.population:,} x {size:,}"
+            )
+        cma, self._threads = _load()
+        options = {
+            "popsize": self.population,
+            "CMA_diagonal": self.diagonal,
+            "CMA_mirrors": 0,
+            "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,  # TPA draws from the global RNG
+            "conditioncov_alleviate": None,
+            "seed": np.nan,
+            "randn": self._draw,
+            "verbose": -10,
+        }
+        self._samples = np.zeros((0, size))
+        self._strategy = cma.CMAEvolutionStrategy(np.zeros(size), settings.sigma, options)
+        self._strategy.sm.condition_limit = 1e12
+        # `cma` finishes setting itself up in its first generation. Play one, then wipe its trace.
+        self._rng = np.random.default_rng(0)
+        self.ask()
+        self.tell(np.arange(self.population))
+        self._rng = rng
+        self._place(mean, settings.sigma, np.ones(size), np.zeros((2, size)), generation=0)
+
+    @property
+    def mean(self) -> Array:
+        """The centre of the distribution."""
+        return np.asarray(self._strategy.mean)
+
+    @property
+    def step_size(self) -> float:
+        """The geometric mean of the distribution's axes."""
+        return float(np.exp(np.log(self._axes()).mean()))
+
+    def ask(self) -> Array:
+        """A generation's points, one a row."""
+        with self._threads.limit(limits=1):  # so that results do not depend on the core count
+            self._samples = np.ascontiguousarray(self._strategy.ask_geno())
+        return self._samples
+
+    def tell(self, fitness: Array) -> None:
+        """Learn from the points last asked for. If all tie, only look a little wider."""
+        strategy, first = self._strategy, self.settings.sigma
+        if np.ptp(fitness) == 0:
+            strategy.sigma *= _FLAT_WIDENING if self.step_size < _FLAT_LIMIT * first else 1
+            return
+        with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
+            strategy.tell(list(self._samples), (-fitness).tolist(), check_points=False)
+        least = self._axes().min() if self._style.floors_shortest_axis else self.step_size
+        strategy.sigma *= max(1.0, self.settings.sigma_floor * first / least)
+        strategy.sigma *= min(1.0, _MAX_WIDENING * first / self._axes().max())
+
+    def reshaped(self, mean: Array, origins: Array, **changes: Any) -> "Search":
+        """A search around `mean`, whose coordinate i continues our `origins[i]`, or is new at -1.
+
+        Old coordinates keep their covariance and paths. New ones are independent, with the first
+        step size. `changes` are new values of settings.
+        """
+        settings = self.settings.model_copy(update=changes)
+        search, old = Search(mean, settings, self._style, self._rng), self._strategy
+        at, kept = np.flatnonzero(origins >= 0), origins[origins >= 0]
+        covariance = np.full(len(mean), (settings.sigma / old.sigma) ** 2)
+        covariance[at] = (old.sigma_vec.scaling**2 if self.diagonal else np.diag(old.sm.C))[kept]
+        if not (self.diagonal or search.diagonal):
+            covariance = np.diag(covariance)
+            covariance[np.ix_(at, at)] = old.sm.C[np.ix_(kept, kept)]
+        paths = np.zeros((2, len(mean)))
+        if self.diagonal == search.diagonal:  # the two forms keep paths in different units
+            paths[:, at] = old.pc[kept], old.adapt_sigma.ps[kept]
+        search._place(mean, old.sigma, covariance, paths, old.countiter)
+        return search
+
+    def state(self) -> State:
+        """What `restore` needs, given a new search of the same size and settings."""
+        return {
+            path: np.array(reduce(getattr, path.split("."), self._strategy))
+            for path in _CARRIED[self.diagonal]
+        }
+
+    def restore(self, state: State) -> None:
+        """The inverse of `state`."""
+        for path, expected in self.state().items():
+            *parents, name = path.split(".")
+            value = state[path]
+            if value.shape != expected.shape or not np.isfinite(value).all():
+                raise ValueError(f"its search has a bad {path}")
+            owner = reduce(getattr, parents, self._strategy)
+            setattr(owner, name, value.copy("K") if value.ndim else value.item())
+
+    def _draw(self, count: int, size: int) -> Array:
+        if not self._style.mirrored:
+            return self._rng.standard_normal((count, size))
+        half = self._rng.standard_normal((count // 2, size))
+        return np.concatenate([half, -half])
+
+    def _axes(self) -> Array:
+        strategy = self._strategy
+        return np.asarray(
+            strategy.sigma * (strategy.sigma_vec.scaling if self.diagonal else strategy.sm.D)
+        )
+
+    def _place(
+        self, mean: Array, sigma: float, covariance: Array, paths: Array, generation: int
+    ) -> None:
+        """Set the distribution. `covariance` is a matrix or its diagonal."""
+        values = dict(
+            zip(_COMMON, (mean, sigma, paths[0], max(generation, 1), paths[1]), strict=True)
+        )
+        if self.diagonal:
+            values["sigma_vec.scaling"] = np.sqrt(covariance)
+        else:
+            matrix = covariance if covariance.ndim == 2 else np.diag(covariance)
+            with self._threads.limit(limits=1):
+                variances, basis = np.linalg.eigh(matrix)
+            values |= {
+                "sm.C": matrix,
+                "sm.B": basis,
+                "sm.D": np.sqrt(np.maximum(variances, 1e-300)),
+            }
+            values |= {"sm.count_tell": 0, "sm.last_update": 0}
+        self.restore({path: np.array(value) for path, value in values.items()})
