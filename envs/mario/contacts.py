@@ -1,7 +1,7 @@
 """What happens when bodies meet."""
 
 from ..._jit import Array
-from .creatures import has_shell, height_of, move_creature
+from .creatures import drop, has_shell, height_of
 from .motion import SHORT, Real, exact, fall, rise
 from .player import JUMP_SPEED
 from .scene import BITER, DASH, LOST, PLAYING, SHELL, Record
@@ -18,15 +18,15 @@ def carry(player: Record, shell: Record) -> None:
 
 
 @exact
-def meet_player(player: Record, creatures: Array, tiles: Array, creature: Record) -> None:
+def meet_player(player: Record, tiles: Array, creature: Record) -> None:
     """Stomp, kick or get hurt, if the two touch."""
     is_shell, height = creature.kind == SHELL, height_of(creature)
     reach = 16 if is_shell else 8 if creature.kind == BITER else 12
-    drop = player.y - creature.y
-    if not (abs(player.x - creature.x) < reach and -height < drop < SHORT):
+    lower = player.y - creature.y
+    if not (abs(player.x - creature.x) < reach and -height < lower < SHORT):
         return
     airborne = not (player.on_ground and player.was_on_ground)
-    stomps = player.vy > 0 and drop <= 0 and airborne and creature.kind != BITER
+    stomps = player.vy > 0 and lower <= 0 and airborne and creature.kind != BITER
     if is_shell and creature.facing == 0:
         creature.facing = player.facing
         if player.keys & DASH:
@@ -39,9 +39,10 @@ def meet_player(player: Record, creatures: Array, tiles: Array, creature: Record
     elif is_shell:
         creature.facing = 0
     if stomps:
-        _bounce(player, tiles, creature.y - height * Real(0.5))
+        if player.status == PLAYING:
+            _bounce(player, tiles, creature.y - height * Real(0.5))
         if not is_shell:
-            _squash(player, creatures, tiles, creature)
+            _squash(creature, tiles)
 
 
 @exact
@@ -55,12 +56,12 @@ def _bounce(player: Record, tiles: Array, from_y: Real) -> None:
 
 
 @exact
-def _squash(player: Record, creatures: Array, tiles: Array, enemy: Record) -> None:
+def _squash(enemy: Record, tiles: Array) -> None:
     if enemy.winged:
         enemy.winged, enemy.vy = False, 0
     elif has_shell(enemy):
-        enemy.kind, enemy.facing, enemy.vy = SHELL, 0, -5
-        move_creature(player, creatures, tiles, enemy)
+        enemy.kind, enemy.facing, enemy.vy, enemy.clear_way = SHELL, 0, -5, 0
+        drop(enemy, tiles)
     else:
         enemy.dead = True
 

@@ -1,12 +1,14 @@
 """How enemies and shells appear, move and vanish."""
 
 from ..._jit import Array
-from .motion import HALF_WIDTH, SHORT, TALL, Real, exact, fall, move_across, rise, tile_at
+from .motion import HALF_WIDTH, SHORT, TALL, Real, damp, exact, fall, move_across, rise, tile_at
 from .scene import (
     BITER,
     BRICK,
     CELL,
     EMPTY,
+    GROUND,
+    LEDGE,
     MAX_CREATURES,
     RICH_BLOCK,
     ROWS,
@@ -21,6 +23,8 @@ from .scene import (
     cell,
 )
 
+_WALK, _ROLL = Real(1.75), Real(11)
+_CAUTION = HALF_WIDTH + _WALK
 _MARGIN = 64  # how far off the screen a creature lives on
 _BITER_DEPTH = 24  # from the top of its tube to its feet, at rest
 
@@ -52,7 +56,6 @@ def follow_camera(player: Record, creatures: Array, spawns: Array) -> None:
             creature.dead = True
             if creature.kind != SHELL:
                 spawns[creature.home_column, creature.home_row] = creature.kind
-    sweep(player, creatures)
 
     first, last = max(cell(camera) - 1, 0), min(cell(camera + Real(SCREEN)) + 1, len(spawns) - 1)
     if first == player.first_awake and last == player.last_awake:
@@ -84,7 +87,7 @@ def _wake(player: Record, creature: Record, kind: int, column: int, row: int) ->
     creature.kind, creature.home_column, creature.home_row = kind, column, row
     creature.x, creature.y = column * CELL + CELL // 2, row * CELL + CELL - 1
     creature.facing = -1 if creature.x > player.x + CELL else 1
-    creature.vy = creature.rest = 0
+    creature.vy = creature.rest = creature.clear_way = 0
     creature.winged, creature.newborn = kind >= WALKER + WINGS, True
     creature.on_ground = creature.carried = creature.dead = False
     if kind == BITER:  # it appears between the tube's two columns, four ticks into a leap
@@ -97,13 +100,23 @@ def _wake(player: Record, creature: Record, kind: int, column: int, row: int) ->
 @exact
 def move_creature(player: Record, creatures: Array, tiles: Array, creature: Record) -> None:
     """Play one tick of a creature's own motion."""
-    if creature.kind == BITER:
+    if creature.clear_way > 0:  # most of the time, and ten times cheaper than probing
+        creature.clear_way -= _WALK
+        creature.x += Real(creature.facing) * _WALK
+        creature.vy = damp(creature.vy)
+    elif creature.kind == BITER:
         _leap(player, creature)
-        return
-    if creature.carried:
-        return
+    elif not (creature.carried or creature.dead):
+        _walk(player, creatures, tiles, creature)
+        drop(creature, tiles)
+        if creature.on_ground and not creature.winged and creature.kind != SHELL:
+            creature.clear_way = _survey(creature, tiles)
+
+
+@exact
+def _walk(player: Record, creatures: Array, tiles: Array, creature: Record) -> None:
     height, is_shell = height_of(creature), creature.kind == SHELL
-    speed = Real(creature.facing) * (Real(11) if is_shell else Real(1.75))
+    speed = Real(creature.facing) * (_ROLL if is_shell else _WALK)
     wary = (creature.kind == WARY_SHELLBACK) & creature.on_ground
     creature.x, hits = move_across(tiles, creature.x, creature.y, height, speed, wary)
     if hits:
@@ -112,15 +125,33 @@ def move_creature(player: Record, creatures: Array, tiles: Array, creature: Reco
             for row in range(cell(creature.y - height), cell(creature.y) + 1):
                 bump(player, creatures, tiles, wall, row, True)
         creature.facing = -creature.facing
+
+
+@exact
+def drop(creature: Record, tiles: Array) -> None:
+    """Play one tick of a creature's rise or fall."""
     creature.y, creature.on_ground = fall(tiles, creature.x, creature.y, creature.vy)
-    creature.y, hit, _ = rise(tiles, creature.x, creature.y, height, creature.vy)
+    creature.y, hit, _ = rise(tiles, creature.x, creature.y, height_of(creature), creature.vy)
     if hit:
         creature.vy = 0
-    creature.vy *= Real(0.95) if creature.winged else Real(0.85)
+    creature.vy = creature.vy * Real(0.95) if creature.winged else damp(creature.vy)
     if not creature.on_ground:
         creature.vy += Real(0.6) if creature.winged else Real(2)
     elif creature.winged:
         creature.vy = -10
+
+
+@exact
+def _survey(creature: Record, tiles: Array) -> Real:
+    """How far a creature that stands on the ground can walk before it must look again."""
+    column, feet, head = cell(creature.x), cell(creature.y), cell(creature.y - height_of(creature))
+    while (
+        0 <= column < len(tiles)
+        and tile_at(tiles, column, feet + 1) >= LEDGE
+        and max(tile_at(tiles, column, feet), tile_at(tiles, column, head)) < GROUND
+    ):
+        column += creature.facing
+    return Real((CELL * (column + 0.5) - creature.x) * creature.facing - CELL / 2 - _CAUTION)
 
 
 @exact
@@ -150,6 +181,7 @@ def bump(
         tiles[column, row] = SPENT
     for index in range(player.creatures):
         creature = creatures[index]
+        creature.clear_way = 0  # its floor may be gone
         above = abs(creature.x - (column + 0.5) * CELL) < CELL / 2 + HALF_WIDTH
         if above and cell(creature.y - Real(1)) == row - 1:
             if creature.kind == SHELL:

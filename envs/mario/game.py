@@ -66,6 +66,7 @@ class Game(Task):
         )
         self.arguments = given
         self.last_tick = given.time_limit * TICKS_PER_TIME_UNIT
+        self._offsets = tuple(range(-(given.view // 2), given.view // 2 + 1))
         self.scene = empty_scene(num_lanes, columns)
         self.hints = {
             "return_range": (float(-START), float(CELL * columns - START)),
@@ -109,7 +110,7 @@ class Game(Task):
 
     def _report(self, lanes: Array) -> None:
         players, creatures, tiles, _ = self.scene
-        report(lanes, players, creatures, tiles, self.arguments.view, *self._outputs)
+        report(lanes, players, creatures, tiles, self._offsets, *self._outputs)
 
     def _check_level_seeds(self, given: Any) -> Array:
         seeds, shape = np.asarray(given), self.level_seeds.shape

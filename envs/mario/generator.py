@@ -32,7 +32,7 @@ _STRAIGHT, _BLOCK_MARGIN, _BLOCK_RISE = (2, 9), (0, 3), (3, 8)
 _HILLS, _LEDGE, _LEDGE_RISE = (10, 19), (1, 7), (2, 3)
 _TUBES, _FIRST_TUBE, _TUBE_SPACING = (5, 14), (1, 4), (3, 6)
 _BANK = (2, 6)
-_GAP, _RUN_OUT = 3, 10
+_GAP, _RUN_OUT, _NO_FLOOR = 3, 10, ROWS
 
 # Lots: each entry is as likely as any other.
 _BLOCKS = np.repeat([EMPTY, BRICK, COIN_BLOCK, POWER_BLOCK, RICH_BLOCK], [27, 28, 23, 13, 9])
@@ -61,7 +61,7 @@ def generate(
         dice[0] = level_seeds[lane]
         for column in range(columns):
             for row in range(ROWS):
-                tiles[lane, column, row] = spawns[lane, column, row] = 0
+                spawns[lane, column, row] = 0
         floor = _build(tiles[lane], spawns[lane], dice, difficulty)
         tiles[lane, columns - 1, floor - 1] = GOAL
         player.columns, player.exit_column, player.exit_row = columns, columns - 1, floor - 1
@@ -81,7 +81,7 @@ def _pick(dice: Array, lots: Array) -> int:
 def _ground(tiles: Array, left: int, right: int, floor: int) -> None:
     for column in range(left, right):
         for row in range(ROWS):
-            tiles[np.uint64(column), row] = GROUND * (row >= floor)
+            tiles[np.uint64(column), row] = GROUND if np.int8(row) >= np.int8(floor) else EMPTY
 
 
 @subroutine
@@ -161,6 +161,7 @@ def _dig_gap(room: Array, dice: Array, floor: int) -> int:
     """A gap between two banks, a third of which are stairs. Return the columns used."""
     bank = min(_roll(dice, _BANK), (len(room) - _GAP) // 2)
     width, has_stairs = 2 * bank + _GAP, _roll(dice, _THIRD) == 0
+    _ground(room, bank, bank + _GAP, _NO_FLOOR)
     for step in range(bank):
         top = floor - max(step - 1, 0) * has_stairs
         _ground(room, step, step + 1, top)

@@ -16,7 +16,7 @@ from py4j.protocol import Py4JError
 CLASSPATH_VARIABLE = "TWEANN_MARIO_CLASSPATH"
 PATIENCE = 120.0
 """Seconds that the JVM may take to start, or to answer."""
-_FLAGS = (
+JAVA_FLAGS = (
     "-Djava.awt.headless=true",
     "-XX:+UseSerialGC",  # one thread plays, and the other cores have envs of their own
     "-XX:-UsePerfData",  # its temporary file would outlive a killed JVM
@@ -65,7 +65,7 @@ class Jvm:
         # Java takes a URL for a folder only if it ends in a slash.
         urls = [path.as_uri() + "/" * path.is_dir() for path in classpath]
         host = str(Path(__file__).with_name("Host.java"))
-        command = [find_java(), *_FLAGS, "-cp", find_jar_path(), host, str(os.getpid()), *urls]
+        command = [find_java(), *JAVA_FLAGS, "-cp", find_jar_path(), host, str(os.getpid()), *urls]
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
             command,

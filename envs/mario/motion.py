@@ -9,12 +9,18 @@ Real = np.float32
 HALF_WIDTH = Real(4)
 SHORT, TALL = Real(12), Real(24)
 """Heights of bodies."""
-_PIECE = Real(8)
+_PIECE, _CRAWL = Real(8), Real(1e-20)
 
 
 def exact(function: Function) -> Function:
     """A subroutine without fused multiply-add, whose rounding would drift from the benchmark's."""
     return subroutine(function, fastmath=False)
+
+
+@exact
+def damp(vy: Real) -> Real:
+    """Landing does not stop a fall's speed, which decays. Keep it off the slow subnormal floats."""
+    return vy if abs(vy) < _CRAWL else vy * Real(0.85)
 
 
 @exact

@@ -11,6 +11,7 @@ from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, c
 
 MAY_JUMP, CAN_FIRE, ON_GROUND, GAPS, MOTION = 0, 1, 2, 3, 8
 """Places in the part of an observation that follows the two grids."""
+_IS_SEEN = np.array(np.arange(256) >= BURIED, np.float32)
 _TOP_SPEEDS = (10.0, 20.0)  # the limits that friction sets on vx and vy
 
 
@@ -41,7 +42,7 @@ def report(
     players: Array,
     creatures: Array,
     tiles: Array,
-    view: int,
+    offsets: tuple[int, ...],
     observations: Array,
     rewards: Array,
     outcomes: Array,
@@ -50,10 +51,14 @@ def report(
     distances: Array,
     successes: Array,
 ) -> None:
-    """Turn the scene into observations, rewards, outcomes and infos."""
+    """Turn the scene into observations, rewards, outcomes and infos.
+
+    `offsets` lead from the player's cell to those in view. A tuple's length is known when the
+    kernel is compiled, so the short loops over it are unrolled.
+    """
     for lane in lanes:
         player = players[lane]
-        _observe(player, creatures[lane], tiles[lane], view, observations[lane])
+        _observe(player, creatures[lane], tiles[lane], offsets, observations[lane])
         ending = TRUNCATED if player.status == TIMED_OUT else TERMINATED
         outcomes[lane] = RUNNING if player.status == PLAYING else ending
         rewards[lane] = player.x - xs[lane]
@@ -62,10 +67,13 @@ def report(
 
 
 @subroutine
-def _observe(player: Record, creatures: Array, tiles: Array, view: int, out: Array) -> None:
-    column, row = cell(player.x), cell(player.y)
+def _observe(
+    player: Record, creatures: Array, tiles: Array, offsets: tuple[int, ...], out: Array
+) -> None:
+    view = len(offsets)
+    column, row, columns = cell(player.x), cell(player.y), player.columns
     left, top, area = column - view // 2, row - view // 2, view * view
-    for index in range(len(out)):
+    for index in range(2 * area + MOTION):
         out[index] = 0
     for index in range(player.creatures):
         creature = creatures[index]
@@ -73,18 +81,22 @@ def _observe(player: Record, creatures: Array, tiles: Array, view: int, out: Arr
         if 0 <= across < view and 0 <= down < view and creature.kind >= SHELL:
             out[down * view + across] = 1
     # Unsigned indices spare the hot loop numba's handling of negative ones.
-    for x in range(max(left, 0), min(left + view, player.columns)):
-        for y in range(max(top, 0), min(top + view, ROWS)):
-            place = np.uint64(area + (y - top) * view + x - left)
-            out[place] = tiles[np.uint64(x), np.uint64(y)] >= BURIED
+    for down in range(max(-top, 0), min(ROWS - top, view)):
+        line, y = out[area + down * view :], np.uint64(top + down)
+        for across in range(view):
+            x = np.uint64(left + across)
+            if x < np.uint64(columns):
+                line[across] = _IS_SEEN[tiles[x, y]]
 
     rest = out[2 * area :]
     rest[MAY_JUMP], rest[CAN_FIRE] = player.may_jump, player.can_fire
     rest[ON_GROUND] = player.on_ground
-    for ahead in range(min(MOTION - GAPS, player.columns - column)):
-        rest[GAPS + ahead] = tiles[column + ahead, ROWS - 1] < BURIED
+    for ahead in range(MOTION - GAPS):
+        if column + ahead < columns:
+            rest[GAPS + ahead] = tiles[np.uint64(column + ahead), ROWS - 1] < BURIED
     if len(rest) > MOTION:
         rest[MOTION] = min(max(player.vx / _TOP_SPEEDS[0], -1), 1)
-        rest[MOTION + 1] = min(max(player.vy / _TOP_SPEEDS[1], -1), 1)
-        rest[MOTION + 2] = 2 * (player.x / CELL % 1) - 1
-        rest[MOTION + 3] = 2 * (player.y / CELL % 1) - 1
+        vy = player.vy if abs(player.vy) > 1e-6 else 0.0  # on the ground it decays for ever
+        rest[MOTION + 1] = min(max(vy / _TOP_SPEEDS[1], -1), 1)
+        rest[MOTION + 2] = 2 * (player.x / CELL - column) - 1
+        rest[MOTION + 3] = 2 * max(player.y / CELL - row, 0) - 1

@@ -2,7 +2,7 @@
 
 from ..._jit import Array
 from .creatures import bump
-from .motion import SHORT, Real, exact, fall, move_across, rise, tile_at
+from .motion import SHORT, Real, damp, exact, fall, move_across, rise, tile_at
 from .scene import (
     CELL,
     COIN,
@@ -48,7 +48,7 @@ def move_player(player: Record, creatures: Array, tiles: Array) -> None:
     if at_exit:
         player.x, player.status = end, WON
     player.vx *= Real(0.89)
-    player.vy *= Real(0.85)
+    player.vy = damp(player.vy)
     if not player.on_ground:
         player.vy += Real(3)
 

@@ -54,7 +54,7 @@ def _meet(player: Record, creatures: Array, tiles: Array) -> None:
         if creature.carried:
             carry(player, creature)
         if not (creature.carried or creature.newborn or creature.dead):
-            meet_player(player, creatures, tiles, creature)
+            meet_player(player, tiles, creature)
         if rolling:
             bowl(player, creatures, index)
         creature.newborn = False

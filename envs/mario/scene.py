@@ -43,7 +43,7 @@ PLAYER = _record(
     bool="on_ground was_on_ground may_jump can_fire sliding safe large",
 )
 CREATURE = _record(
-    float32="x y vy",
+    float32="x y vy clear_way",
     int16="home_column home_row",
     int8="kind facing rest",
     bool="winged on_ground carried newborn dead",
