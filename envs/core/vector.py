@@ -178,7 +178,9 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         for lane in np.flatnonzero(mask):
             observations[lane] = self.task.observations[lane].copy()
         final = {"final_obs": observations, "final_info": self._infos(mask)}
+        rewards = self.task.rewards.copy()  # a task's reset may write them
         self._restart(mask)
+        self.task.rewards[:] = rewards
         return final | {"_final_obs": mask, "_final_info": mask.copy()}
 
     def _infos(self, mask: Array) -> dict[str, Any]:
