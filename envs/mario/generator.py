@@ -35,7 +35,7 @@ _BANK = (2, 6)
 _GAP, _RUN_OUT, _NO_FLOOR = 3, 10, ROWS
 
 # Lots: each entry is as likely as any other.
-_BLOCKS = np.repeat([EMPTY, BRICK, COIN_BLOCK, POWER_BLOCK, RICH_BLOCK], [27, 28, 23, 13, 9])
+_BLOCKS = np.repeat([EMPTY, BRICK, COIN_BLOCK, POWER_BLOCK, RICH_BLOCK], [21, 31, 25, 14, 9])
 _TUBE_HEIGHTS = np.array([1, 2, 2, 3, 3])
 _KINDS = WALKER + np.array([0, 1, 2, WINGS, WINGS + 1, WINGS + 2])
 _ENEMY_SHIFTS = np.repeat([-2, -1, 0, 1, 2], [1, 13, 72, 13, 1])
@@ -108,6 +108,7 @@ def _build(tiles: Array, spawns: Array, dice: Array, difficulty: int) -> int:
         for _ in range(difficulty + 1 if difficulty or right > left else 0):
             column = left + _pick(dice, _FIRST_ENEMY_SHIFTS if first else _ENEMY_SHIFTS)
             row = floor - _pick(dice, _HEIGHTS if difficulty else _LOW_HEIGHTS)
+            row -= spawns[column, row] > 0
             spawns[column, row], first = _enemy(dice, difficulty), False
         left = right
     floor = _roll(dice, _FLOOR_ROW)

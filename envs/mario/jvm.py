@@ -7,8 +7,9 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from py4j.java_gateway import GatewayParameters, JavaGateway, find_jar_path
 from py4j.protocol import Py4JError
@@ -74,16 +75,20 @@ class Jvm:
             stderr=self._errors,
             start_new_session=True,  # Ctrl-C is for Python, which may want to finish a generation
         )
-        self._gateways: list[JavaGateway] = []
-        self.close = weakref.finalize(self, _stop, self.process, self._errors, self._gateways)
+        cleanup = ExitStack()
+        cleanup.enter_context(self._errors)
+        cleanup.enter_context(self.process)  # leaving closes its pipes and waits for it
+        cleanup.callback(self.process.kill)
+        self.close = weakref.finalize(self, cleanup.close)
         port, token = self._await_gateway()
         parameters = GatewayParameters(port=port, auth_token=token, read_timeout=PATIENCE)
-        self._gateways.append(JavaGateway(gateway_parameters=parameters))
+        self.gateway = JavaGateway(gateway_parameters=parameters)
+        cleanup.callback(self.gateway.close)
 
     def call(self, method: str, *arguments: Any) -> None:
         """Call one of the host's methods. Any failure stops the JVM."""
         try:
-            failure = getattr(self._gateways[0].entry_point, method)(*arguments)
+            failure = getattr(self.gateway.entry_point, method)(*arguments)
         except (Py4JError, OSError):
             raise self._failure(
                 f"the JVM {self._fate()} in mid-game", "reset() starts a new one"
@@ -125,10 +130,3 @@ class Jvm:
         said = " ".join(self._errors.read().decode(errors="replace").split())
         self.close()
         return RuntimeError(f"{cause}{f' and said {said[-300:]!r}' if said else ''}: {remedy}")
-
-
-def _stop(process: subprocess.Popen[bytes], errors: IO[bytes], gateways: list[JavaGateway]) -> None:
-    with process, errors:  # leaving closes the pipes and waits
-        process.kill()
-    for gateway in gateways:
-        gateway.close()

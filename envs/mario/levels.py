@@ -104,7 +104,9 @@ def _read_grid(text: str) -> tuple[Array, Array]:
     if len(text) > _MAX_CHARACTERS:
         raise ValueError(f"a level's text must have at most {_MAX_CHARACTERS:,} characters")
     lines = dedent("\n".join(line.rstrip() for line in text.splitlines())).split("\n")
-    used = [index for index, line in enumerate(lines) if line] or [0]
+    used = [index for index, line in enumerate(lines) if line]
+    if not used:
+        raise ValueError("the level is empty")
     columns, rows = max(map(len, lines)), used[-1] - used[0] + 1
     if not _MIN_COLUMNS <= columns <= MAX_COLUMNS or rows > ROWS:
         raise ValueError(

@@ -98,5 +98,5 @@ def _observe(
         rest[MOTION] = min(max(player.vx / _TOP_SPEEDS[0], -1), 1)
         vy = player.vy if abs(player.vy) > 1e-6 else 0.0  # on the ground it decays for ever
         rest[MOTION + 1] = min(max(vy / _TOP_SPEEDS[1], -1), 1)
-        rest[MOTION + 2] = 2 * (player.x / CELL - column) - 1
+        rest[MOTION + 2] = 2 * max(player.x / CELL - column, 0) - 1
         rest[MOTION + 3] = 2 * max(player.y / CELL - row, 0) - 1

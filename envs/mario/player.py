@@ -43,10 +43,10 @@ def move_player(player: Record, creatures: Array, tiles: Array) -> None:
     end = player.columns * CELL
     if player.y > (ROWS + 1) * CELL:
         player.status = LOST
-    if not 0 <= player.x <= end:
-        player.x, player.vx = min(max(player.x, 0), end), 0
     if at_exit:
         player.x, player.status = end, WON
+    if not 0 <= player.x <= end:
+        player.x, player.vx = min(max(player.x, 0), end), 0
     player.vx *= Real(0.89)
     player.vy = damp(player.vy)
     if not player.on_ground:

@@ -3,7 +3,7 @@
 from ..._jit import Array
 from .contacts import bowl, carry, meet_player
 from .creatures import follow_camera, move_creature, sweep
-from .motion import exact
+from .motion import Real, exact
 from .player import move_player
 from .scene import PLAYING, SHELL, START, TIMED_OUT, Record, scene_kernel
 
@@ -39,7 +39,8 @@ def _play(player: Record, creatures: Array, tiles: Array, last_tick: int) -> Non
     player.ticks += 1
     if player.ticks >= last_tick:
         player.status = TIMED_OUT
-        player.y += 2  # the benchmark's first frame of dying
+        player.vy += Real(2)  # the benchmark's first frame of dying passes through walls
+        player.x, player.y = player.x + player.vx, player.y + player.vy
     else:
         move_player(player, creatures, tiles)
         _meet(player, creatures, tiles)

@@ -24,7 +24,8 @@ EMPTY, COIN, GOAL, BURIED, LEDGE, GROUND, TUBE, CANNON = range(8)
 SPENT, BRICK, COIN_BLOCK, RICH_BLOCK, POWER_BLOCK = range(8, 13)
 
 # Creatures, under the benchmark's numbers. Those from SHELL up are enemies.
-SHELL, WALKER, SHELLBACK, WARY_SHELLBACK, BULLET, BITER, SPIKY = 13, 80, 81, 82, 84, 91, 93
+SHELL, WALKER, SHELLBACK, WARY_SHELLBACK, BITER = 13, 80, 81, 82, 91
+BULLET, SPIKY, WINGED_SPIKY = 84, 93, 99  # only in the benchmark, from difficulty 3
 WINGS = 15
 """Added to the kind of a walker or a shellback that starts with wings."""
 

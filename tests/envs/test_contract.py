@@ -18,6 +18,8 @@ CASES = [
     ("ContinuousPursuit-v0", {"actions": "real", "map_size": 20}),
     ("DoublePole-v0", {}),
     ("DoublePole-v0", {"velocities": False}),
+    ("Platformer-v0", {}),
+    ("Platformer-v0", {"difficulty": 2, "view": 9, "motion": True, "actions": "discrete"}),
 ]
 LANES, LIMIT = 5, 9
 

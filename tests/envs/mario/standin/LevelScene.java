@@ -1,0 +1,5 @@
+package ch.idsia.benchmark.mario.engine;
+
+public final class LevelScene {
+    public static int ticksLeft;
+}

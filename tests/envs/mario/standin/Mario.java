@@ -1,0 +1,12 @@
+package ch.idsia.benchmark.mario.engine.sprites;
+
+public final class Mario extends Sprite {
+    public static boolean large;
+    public static int collisionsWithCreatures;
+    public int status = 2, facing = 1;
+    public boolean onGround = true, mayJump, ableToShoot;
+
+    public Mario() {
+        super(-31, 32);
+    }
+}
