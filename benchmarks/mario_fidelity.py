@@ -16,7 +16,7 @@ from tweann.envs.mario.levels import describe_level
 
 GAMES = ("MarioAI-v0", "Platformer-v0")
 SCRIPTS = (scripts.walk, scripts.sprint, scripts.hop)
-FIRST_SEED, LEVELS, REPLAYS = 100_000, 2000, 1000
+FIRST_SEED, LEVELS, REPLAYS = 200_000, 2000, 1000
 """Nothing was fitted on these levels."""
 KEY_ODDS = (0.15, 0.85, 0.1, 0.5, 0.5)
 

@@ -17,7 +17,7 @@ import psutil
 from tweann.envs.mario.jvm import JAVA_FLAGS, find_java, resolve_classpath
 
 WARM_UPS, ROUNDS, STEPS = 4, 5, 200_000
-"""The JVM compiles for about the first 800,000 steps."""
+"""The first rounds are left out: the JVM is still compiling in them."""
 
 
 def measure() -> list[tuple[str, str, float, float]]:

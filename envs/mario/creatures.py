@@ -100,7 +100,7 @@ def _wake(player: Record, creature: Record, kind: int, column: int, row: int) ->
 @exact
 def move_creature(player: Record, creatures: Array, tiles: Array, creature: Record) -> None:
     """Play one tick of a creature's own motion."""
-    if creature.clear_way > 0:  # most of the time, and ten times cheaper than probing
+    if creature.clear_way > 0:  # most of the time, and far cheaper than probing
         creature.clear_way -= _WALK
         creature.x += Real(creature.facing) * _WALK
         creature.vy = damp(creature.vy)

@@ -74,7 +74,7 @@ def empty_scene(num_lanes: int, columns: int) -> Scene:
 
 
 def scene_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing. Counting references to rows would triple its time."""
+    """A kernel that allocates nothing. Counting references to rows would double its time."""
     return kernel(function, _nrt=False)
 
 
