@@ -78,7 +78,8 @@ class Game(Task):
         }
         types = {"x": float, "y": float, "distance": np.int64, "is_success": bool}
         self.infos = {key: np.zeros(num_lanes, dtype) for key, dtype in types.items()}
-        self._outputs = [self.observations, self.rewards, self.outcomes, *self.infos.values()]
+        self._outputs: list[Array] = [self.observations, self.rewards, self.outcomes]
+        self._outputs += self.infos.values()
         self.level_seeds = self.infos["level_seed"] = np.zeros(num_lanes, np.int64)
 
     @abstractmethod

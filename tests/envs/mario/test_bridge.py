@@ -171,13 +171,13 @@ def test_nothing_outlives_a_killed_python(classpath):
 @pytest.mark.skipif(os.name == "nt", reason="the fake java is a shell script")
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [("echo no compiler >&2; exit 3", "status 3 .*no compiler"), ("exec sleep 60", "status -9")],
+    [("echo no compiler >&2; exit 3", "status 3 .*no compiler"), ("read never", "status -9")],
 )
 def test_a_java_that_does_not_start_is_named(tmp_path, monkeypatch, script, cause):
     (tmp_path / "java").write_text(f"#!/bin/sh\n{script}\n")
     (tmp_path / "java").chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setattr(jvm, "PATIENCE", 0.5 if "sleep" in script else 60)
+    monkeypatch.setattr(jvm, "PATIENCE", 0.5 if "never" in script else 60)
     with pytest.raises(RuntimeError, match=f"{cause}.*needs a JDK"):
         gym.make("MarioAI-v0", classpath=tmp_path).reset()
 
