@@ -46,7 +46,7 @@ class Trainer:
         self.metrics: list[Row] = []
         self.champion: Networks | None = None
         self._champion_return = -np.inf
-        self._reached: float | None = None  # the highest target that the champion is known to clear
+        self._reached = -np.inf  # the highest target that the champion is known to clear
         self._exact = bool(self.recipe.metadata.get("deterministic"))
         self._adaptive = EpisodeCount()
         self._episodes = self._steps = 0
@@ -70,10 +70,7 @@ class Trainer:
     def ending(self) -> str | None:
         """The limit that ends the run here, if one does."""
         config = self.config
-        if (
-            None not in (self._reached, config.target_return)
-            and self._reached >= config.target_return
-        ):  # type: ignore[operator]
+        if config.target_return is not None and self._reached >= config.target_return:
             return "target_return"
         if config.generations and self.agent.generation >= config.generations:
             return "generations"
@@ -101,17 +98,27 @@ class Trainer:
                 results, _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
             )
 
-        test_return = None
+        self._clock(began)
+        self.metrics.append(self._row(fitness, self._review(float(fitness.max()), trials)))
+
+    def _clock(self, began: float) -> None:
         self._seconds += time.perf_counter() - began
-        began = time.perf_counter()
-        due = agent.generation % self.config.test_every == 0
-        if due or self.champion is None or self.ending:
-            if not self._exact or fitness.max() > self._champion_return:
-                self._challenge(agent.contender, trials)
-            self._confirm_target()
-            test_return = self._test(agent.contender, trials)
-        self._seconds += time.perf_counter() - began
-        self.metrics.append(self._row(fitness, test_return))
+
+    def _review(self, best_fitness: float, trials: int) -> float | None:
+        """Update the champion, and return the contender's test, in the generations that are due."""
+        began, contender = time.perf_counter(), self.agent.contender
+        if self._exact:  # playing again would only repeat the fitness
+            self._offer(contender, best_fitness)
+            self._reached = self._champion_return
+            return best_fitness
+        if self.agent.generation % self.config.test_every and self.champion and not self.ending:
+            return None
+        self._challenge(contender, trials)
+        self._confirm_target()
+        episodes, key = self.config.test_episodes or trials, (self.config.seed,)
+        test = self._rollouts.play(contender, episodes, Purpose.TEST, key)
+        self._clock(began)
+        return float(test.returns[0])
 
     def _episodes_each(self) -> int:
         return self.config.episodes or (1 if self._exact else int(self._adaptive))
@@ -120,7 +127,7 @@ class Trainer:
         """The episodes of a challenge or a default test: a small share of a generation's."""
         each = self._episodes_each()
         share = ceil(self.agent.population * each / 20)
-        return 1 if self._exact else min(max(share, 2), max(each, 100))
+        return 0 if self._exact else min(max(share, 2), max(each, 100))
 
     def _next_cost(self) -> int:
         return self.agent.population * self._episodes_each() + 2 * self._trials()
@@ -141,20 +148,23 @@ class Trainer:
 
         The champion plays again each time, so that luck cannot keep it in place.
         """
-        holder = None if self._exact or self.champion == contender else self.champion
-        field = Networks.join([contender, holder]) if holder else contender
+        rivals = [self.champion] if self.champion and self.champion != contender else []
+        field = Networks.join([contender, *rivals])
         returns = self._play(field, trials, Purpose.VALIDATION, self.agent.generation).returns
-        if not self._exact and self.champion:
+        if self.champion:
             self._champion_return = float(returns[-1])
-        if returns[0] > self._champion_return:
-            self.champion, self._champion_return, self._reached = contender, float(returns[0]), None
+        self._offer(contender, float(returns[0]))
+
+    def _offer(self, contender: Networks, mean_return: float) -> None:
+        if mean_return > self._champion_return:
+            self.champion, self._champion_return, self._reached = contender, mean_return, -np.inf
 
     def _confirm_target(self) -> None:
         target, budget = self.config.target_return, self.config.max_episodes or np.inf
         if target is None or self.champion is None or self._champion_return < target:
             return
         samples = np.zeros(0)
-        for round_, (size, margin) in enumerate(() if self._exact else _CONFIRMATION, 1):
+        for round_, (size, margin) in enumerate(_CONFIRMATION, 1):
             if self._episodes + size > budget:
                 return
             results = self._play(
@@ -164,12 +174,6 @@ class Trainer:
             if samples.mean() - margin * samples.std() / np.sqrt(len(samples)) < target - 1e-9:
                 return
         self._reached = target
-
-    def _test(self, contender: Networks, trials: int) -> float:
-        episodes = self.config.test_episodes or trials
-        return float(
-            self._rollouts.play(contender, episodes, Purpose.TEST, (self.config.seed,)).returns[0]
-        )
 
     def _row(self, fitness: np.ndarray, test_return: float | None) -> Row:
         contender = self.agent.contender

@@ -89,7 +89,7 @@ class NeatSettings(Settings):
     """Chance that a child with no new structure has its weights mutated."""
     weight_power: _Size = 2.5
     """Weights move by U[-power, power]."""
-    power_decades: Annotated[float, Field(ge=0, le=10)] = 1.0
+    power_decades: Annotated[float, Field(ge=0, le=10)] = 0.5
     """Each child's power is cut by up to this many factors of ten, so some fit any task."""
     replace_rate: Probability = 0.1
     """In half of the weight mutations, the chance that a weight is drawn afresh."""

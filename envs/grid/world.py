@@ -78,7 +78,7 @@ def _plan(
         for x in reversed(range(side)):
             north = rewards[y + 1, x] + values[y + 1, x]
             east = rewards[y, x + 1] + values[y, x + 1]
-            options = [north + slip * (east - north), east + slip * (north - east)]
+            options = [(1 - slip) * north + slip * east, (1 - slip) * east + slip * north]
             values[y, x] = prefer(options)
             moves[y, x] = options.index(values[y, x])
     return float(values[:side, :side].mean()), moves

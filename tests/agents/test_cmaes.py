@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from gymnasium import spaces
+
+from tweann.agents import CmaTweann, Gradual, Player, Seamless
+from tweann.agents.cmaes.search import Search, SearchSettings, Style
+from tweann.agents.cmaes.topology import Growth, Topology
+from tweann.agents.networks import Networks
+
+SPACES = spaces.Box(-1, 1, (3,)), spaces.Box(-1, 1, (2,))
+
+
+def behaviour(network):
+    player, inputs = Player(network), np.random.default_rng(0).uniform(-1, 1, (6, 3))
+    return np.array([player.act(row).copy() for row in inputs])
+
+
+def search_sphere(search, generations):
+    for _ in range(generations):
+        search.tell(-((search.ask() - 1) ** 2).sum(axis=1))
+    return search
+
+
+def new_search(size, **settings):
+    return Search(np.zeros(size), SearchSettings(**settings), Style(), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+def test_the_search_maximises(covariance):
+    search = search_sphere(new_search(8, covariance=covariance, sigma_floor=0), 150)
+    assert search.mean == pytest.approx(np.ones(8), abs=1e-3)
+
+
+def test_the_step_size_stays_above_its_floor():
+    assert search_sphere(new_search(8, sigma_floor=0.5), 100).step_size == pytest.approx(
+        0.25, rel=0.1
+    )
+
+
+def test_reshaping_keeps_the_old_covariance_and_gives_new_coordinates_the_first_step():
+    search = search_sphere(new_search(4), 30)
+    old, new = search.state(), search.reshaped(np.arange(4.0), np.array([2, 0, -1, 3])).state()
+    expected = old["sigma"] ** 2 * old["sm.C"][np.ix_([2, 0, 0, 3], [2, 0, 0, 3])]
+    expected[2], expected[:, 2], expected[2, 2] = 0, 0, 0.5**2
+    np.testing.assert_allclose(new["sigma"] ** 2 * new["sm.C"], expected)
+    assert new["mean"].tolist() == [0, 1, 2, 3]
+
+
+def test_the_form_follows_the_dimension_and_growth_may_cross_it():
+    search = search_sphere(new_search(500), 2)
+    grown = search.reshaped(np.append(search.mean, 0), np.append(np.arange(500), -1))
+    assert (search.diagonal, grown.diagonal) == (False, True)
+    assert grown.step_size == pytest.approx(search.step_size, rel=0.01)
+    with pytest.raises(ValueError, match="up to 5,000 dimensions"):
+        new_search(10**5, covariance="full")
+
+
+@pytest.mark.parametrize("delays_all", [False, True])
+def test_growth_keeps_a_networks_behaviour(delays_all):
+    rng, topology = np.random.default_rng(0), CmaTweann(*SPACES).topology
+    growth, weights = Growth(rng, bias=True, delays_all=delays_all), np.zeros((1, 0))
+    for _ in range(8):
+        weights = rng.normal(size=(1, len(topology.links)))
+        grown = growth.add_edge(growth.add_node(topology), np.zeros((0, 3), int))
+        after = grown.networks(np.pad(weights, [(0, 0), (0, 3)]))
+        np.testing.assert_array_equal(behaviour(after), behaviour(topology.networks(weights)))
+        topology = Topology.of(
+            Networks.of_one(after.interface, "softsign", grown.hidden, after.links)
+        )
+    assert len(np.unique(topology.links, axis=0)) == len(topology.links)
+
+
+def test_cma_tweann_grows_without_moving_its_mean_network():
+    agent = CmaTweann(*SPACES, {"add_node_rate": 0.5, "add_edge_rate": 0.5})
+    agent.tell(np.arange(len(agent.ask())))
+    before = agent.mean_network
+    for _ in range(6):
+        agent.tell(np.zeros(len(agent.ask())))
+    assert agent.mean_network.offsets[1] >= before.offsets[1] + 6
+    np.testing.assert_array_equal(behaviour(agent.mean_network), behaviour(before))
+
+
+def test_a_gradual_stage_starts_from_the_best_network():
+    agent = Gradual(*SPACES, {"stage_length": 0.01, "add_node_rate": 1})
+    for _ in range(4):
+        agent.tell(np.arange(len(agent.ask())))
+        np.testing.assert_array_equal(behaviour(agent.mean_network), behaviour(agent.contender))
+
+
+@pytest.mark.parametrize("large_growth", [0, 2])
+def test_a_link_that_gradual_switched_off_never_returns(large_growth):
+    agent = Gradual(*SPACES, {"stage_length": 0.1, "large_growth": large_growth})
+    rng, gone, present = np.random.default_rng(0), set(), set()
+    for _ in range(150):
+        agent.tell(rng.random(len(agent.ask())))
+        links = set(map(tuple, agent.topology.links.tolist()))
+        gone, present = gone | (present - links), links
+        assert not gone & present
+    assert len(gone) > 10
+
+
+def test_large_growth_follows_stagnation():
+    settings = {"stage_length": 0.01, "add_node_rate": 0, "large_growth": 3, "patience": 2}
+    agent, hidden = Gradual(*SPACES, settings), []
+    for _ in range(3):
+        agent.tell(np.arange(len(agent.ask())) == 0)
+        hidden.append(agent.topology.hidden)
+    assert hidden == [0, 0, 3]
+
+
+def test_seamless_searches_a_weight_and_a_switch_for_each_link_of_the_maximal_network():
+    agent = Seamless(*SPACES, {"hidden": 4})
+    links = (3 + 1) * 4 + (4 + 1) * 2 + 6**2
+    assert len(agent.search.mean) == 2 * links
+    assert np.diff(agent.ask().offsets).mean() == pytest.approx(links / 2, rel=0.15)

@@ -1,0 +1,241 @@
+import json
+import pickle
+import runpy
+
+import numpy as np
+import pytest
+from gymnasium import spaces
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tweann.agents import Networks, Player, Policy, load_policy
+from tweann.agents.networks import Interface, Links
+
+FUNCTIONS = {
+    "tanh": np.tanh,
+    "sigmoid": lambda x: 1 / (1 + np.exp(-4.924273 * x)),
+    "softsign": lambda x: x / (1 + abs(x)),
+}
+OBSERVATIONS = [
+    spaces.Box(0, 255, (3, 4, 2), np.uint8),
+    spaces.Discrete(5, start=-2),
+    spaces.MultiDiscrete([[2, 3], [4, 2]], start=[[1, 0], [0, -1]]),
+    spaces.Dict([("z", spaces.MultiBinary(3)), ("a'\"\n", spaces.Discrete(3))]),
+    spaces.Tuple([spaces.Box(-1, 1, ()), spaces.Dict(x=spaces.Discrete(2))]),
+    spaces.OneOf([spaces.Discrete(3), spaces.Box(-1, 1, (5,))]),
+    spaces.Text(4, charset="abc"),
+]
+ACTIONS = [
+    spaces.Discrete(3, start=-1),
+    spaces.MultiDiscrete([[2, 3], [4, 1]], start=[[5, 0], [0, -1]]),
+    spaces.MultiBinary((2, 2)),
+    spaces.Box(np.float32([-0.1, 2]), np.float32([0.3, 7])),
+    spaces.Box(-3, 3, (2, 1), np.int32),
+    spaces.Box(-1, 1, (), np.float64),
+]
+
+
+def network(interface, hidden, links, activation="tanh"):
+    sources, targets, weights, delayed = np.array(links, float).reshape(-1, 4).T
+    return Networks.of_one(
+        interface, activation, hidden, Links(sources, targets, weights, delayed > 0)
+    )
+
+
+def random_network(interface, rng, activation="tanh"):
+    hidden, links = rng.integers(5), []
+    nodes = interface.first_hidden + hidden
+    for _ in range(rng.integers(1, 4 * nodes)):
+        source, target = rng.integers(nodes), rng.integers(interface.first_output, nodes)
+        in_order = (
+            source >= interface.first_hidden and not interface.first_hidden <= target <= source
+        )
+        delayed = source >= interface.first_output and (not in_order or rng.random() < 0.3)
+        links.append((source, target, rng.normal() / 2, delayed))
+    return network(interface, hidden, links, activation)
+
+
+def plain_step(net, past, inputs):
+    """Every node's value, one link at a time."""
+    interface, values = net.interface, np.zeros_like(past)
+    values[: interface.first_output] = [*inputs, 1]
+    hidden = range(interface.first_hidden, len(past))
+    for node in [*hidden, *range(interface.first_output, interface.first_hidden)]:
+        total = sum(
+            weight * (past if delayed else values)[source]
+            for source, target, weight, delayed in zip(*net.links, strict=True)
+            if target == node
+        )
+        values[node] = FUNCTIONS[net.activation](total)
+    return values
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 40),
+    st.integers(1, 3),
+    st.integers(1, 18),
+    st.sampled_from(list(FUNCTIONS)),
+)
+def test_the_batch_kernel_equals_a_plain_reference(seed, inputs, agents, episodes, activation):
+    rng, low = np.random.default_rng(seed), 0 if activation == "sigmoid" else -1
+    interface = Interface(
+        spaces.Box(-1, 1, (agents * inputs,)), spaces.Box(low, 1, (agents * 2,)), agents
+    )
+    nets = [random_network(interface, rng, activation) for _ in range(2)]
+    player = Player(Networks.join(nets), episodes)
+    values = np.zeros((2 * episodes, agents, interface.first_hidden + 4))
+    for _ in range(3):
+        observations = rng.uniform(-1, 1, (2 * episodes, agents, inputs))
+        awake = np.float32(rng.random(2 * episodes) < rng.choice([0.1, 0.8, 1]))
+        actions = player.act(observations, awake).reshape(-1, agents, 2)
+        values[awake == 0] = 0
+        for lane in np.flatnonzero(awake):
+            for agent, past in enumerate(values[lane]):
+                past[:] = plain_step(nets[lane // episodes], past, observations[lane, agent])
+            expected = values[lane, :, interface.first_output : interface.first_hidden]
+            np.testing.assert_allclose(actions[lane], expected, atol=2e-5)
+
+
+def test_forward_links_act_at_once_and_a_loop_a_step_later():
+    interface = Interface(spaces.Box(-1, 1, (1,)), spaces.Box(-1, 1, (1,)))
+    policy = Policy(network(interface, 1, [(0, 3, 1, 0), (3, 3, 0.5, 1), (3, 2, 1, 0)]))
+    first, second = np.tanh(1), np.tanh(0.5 * np.tanh(1))
+    assert [policy([1])[0], policy([0])[0]] == pytest.approx(np.tanh([first, second]), abs=1e-6)
+    policy.reset()
+    assert policy([0]) == 0
+
+
+def test_each_agent_has_its_own_memory():
+    interface = Interface(spaces.Box(-1, 1, (3,)), spaces.Box(-1, 1, (3,)), num_agents=3)
+    policy = Policy(network(interface, 0, [(0, 2, 1, 0), (2, 2, 3, 1)]))
+    policy([1, 0, -1])
+    assert np.sign(policy([0, 0, 0])).tolist() == [1, 0, -1]
+
+
+def test_saturated_outputs_do_not_tie():
+    interface = Interface(spaces.Box(-1, 1, (1,)), spaces.Discrete(2))
+    assert Policy(network(interface, 0, [(0, 2, 50, 0), (0, 3, 60, 0)]))([1]) == 1
+
+
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid", "softsign", "relu"])
+@pytest.mark.parametrize(
+    ("observations", "actions", "agents"),
+    [
+        *((space, ACTIONS[index % len(ACTIONS)], 1) for index, space in enumerate(OBSERVATIONS)),
+        (spaces.Box(-1, 1, (6,)), spaces.MultiDiscrete([2, 3] * 3), 3),
+    ],
+)
+def test_saved_pickled_and_exported_policies_act_alike(
+    tmp_path, observations, actions, agents, activation
+):
+    interface = Interface(observations, actions, agents)
+    policy = Policy(random_network(interface, np.random.default_rng(1), activation))
+    policy.save(tmp_path / "policy.json")
+    loaded = load_policy(tmp_path / "policy.json")
+    loaded.export(tmp_path / "alone.py")
+    copies = [
+        loaded,
+        pickle.loads(pickle.dumps(policy)),
+        runpy.run_path(tmp_path / "alone.py")["Policy"](),
+    ]
+    assert loaded == policy
+    assert "import tweann" not in (tmp_path / "alone.py").read_text()
+    observations.seed(0)
+    for _ in range(20):
+        observation = observations.sample()
+        action = policy(observation)
+        assert action in actions
+        for copy in copies:
+            np.testing.assert_allclose(copy(observation), action, atol=1e-4)
+
+
+def test_predict_takes_batches_states_and_episode_starts():
+    interface = Interface(spaces.Box(-1, 1, (1,)), spaces.Box(-1, 1, (1,)))
+    policy = Policy(network(interface, 0, [(0, 2, 1, 0), (2, 2, 3, 1)]))
+    assert policy.predict([0.0])[0].shape == (1,)
+    _, state = policy.predict(np.array([[1.0], [-1.0]]))
+    actions, _ = policy.predict(np.zeros((2, 1)), state, episode_start=np.array([True, False]))
+    assert np.sign(actions).tolist() == [[0], [-1]]
+
+
+@pytest.mark.parametrize(
+    ("observations", "actions", "cause"),
+    [
+        (spaces.Sequence(spaces.Discrete(2)), spaces.Discrete(2), "Sequence"),
+        (spaces.Discrete(10**9), spaces.Discrete(2), "262,144"),
+        (spaces.Discrete(2), spaces.Box(-np.inf, 1, (1,)), "finite bounds"),
+        (spaces.Discrete(2), spaces.Dict(a=spaces.Discrete(2)), "Dict"),
+    ],
+)
+def test_other_spaces_are_refused_by_name(observations, actions, cause):
+    with pytest.raises(ValueError, match=cause):
+        Interface(observations, actions)
+
+
+def test_a_wrong_observation_is_refused():
+    policy = Policy(network(Interface(spaces.Box(-1, 1, (2,)), spaces.Discrete(2)), 0, []))
+    for observation in ([1, 2, 3], "left", None):
+        with pytest.raises(ValueError, match="an observation must be in"):
+            policy(observation)
+
+
+SOUND = Policy(
+    random_network(Interface(OBSERVATIONS[3], ACTIONS[3]), np.random.default_rng(0))
+).to_json()
+JUNK = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.floats()
+    | st.text(max_size=3)
+    | st.integers(-3, 40)
+    | st.just(10**12),
+    lambda inner: st.lists(inner, max_size=4),
+    max_leaves=4,
+)
+
+
+def places(value):
+    keys = (
+        value
+        if isinstance(value, dict)
+        else range(min(len(value), 4))
+        if isinstance(value, list)
+        else ()
+    )
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+@given(st.data())
+def test_a_damaged_policy_is_refused_or_still_plays(data):
+    for _ in range(10):
+        document = json.loads(SOUND)
+        spots = list(places(document))
+        parent, key = spots[data.draw(st.integers(0, len(spots) - 1))]
+        parent[key] = data.draw(JUNK)
+        try:
+            policy = Policy.from_json(json.dumps(document))
+        except ValueError:
+            continue
+        interface = policy.interface
+        action = Player(policy.network).act(np.ones(interface.num_inputs * interface.num_agents))
+        assert action[0] in interface.action_space
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SOUND[:200], "line"),
+        ("[" * 10**5, "recursion"),
+        (SOUND.replace('"version": 1', '"version": 2'), "version is 2"),
+        (SOUND.replace('"links": [', '"links": [[999, 8, 1, false],'), "link 0 must start at"),
+        ("{}", "tweann-policy"),
+    ],
+    ids=range(5),
+)
+def test_the_error_names_the_file_and_the_cause(tmp_path, text, cause):
+    (tmp_path / "bad.json").write_text(text)
+    with pytest.raises(ValueError, match=f"bad.json is not a usable policy: .*{cause}"):
+        load_policy(tmp_path / "bad.json")
