@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,8 @@ def exclusively(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(PermissionError):  # Windows removes it on release instead
+            Path(lock.lock_file).unlink(missing_ok=True)
         lock.release()
 
 
@@ -110,9 +112,7 @@ class RunFolder:
         with reading(self.checkpoint_file, "checkpoint here"):
             state = load_state(self.checkpoint_file)
             try:
-                now = _identity(trainer.config)
-                if changed := [key for key in now if _differs(state["config"][key], now[key])]:
-                    raise ValueError(f"it was made with another {changed[0]} than config.json has")
+                _check_unchanged(state["config"], _identity(trainer.config))
                 trainer.restore(state)
             except (AttributeError, IndexError, KeyError, TypeError) as error:
                 raise ValueError(f"it is damaged ({error!r})") from None
@@ -158,8 +158,9 @@ def _identity(config: RunConfig) -> dict[str, Any]:
     return {key: value for key, value in _plain(config).items() if key not in Limits.model_fields}
 
 
-def _differs(stored: Any, now: Any) -> bool:
-    """A later release may add settings, whose defaults keep the old behaviour."""
-    if isinstance(stored, dict) and isinstance(now, dict):
-        return any(_differs(value, now.get(key)) for key, value in stored.items())
-    return bool(stored != now)
+def _check_unchanged(stored: dict[str, Any], now: dict[str, Any]) -> None:
+    # A later release may add settings, whose defaults keep the old behaviour.
+    now["settings"] = {key: now["settings"].get(key) for key in stored["settings"]}
+    for key, value in stored.items():
+        if now[key] != value:
+            raise ValueError(f"it was made with another {key}: {value!r:.200}")

@@ -17,7 +17,7 @@ from ..base import State
 FULL_UP_TO = 500
 """Dimensions. Above, a full covariance costs more than the episodes, and learns too slowly."""
 _MAX_FULL, _MAX_SAMPLED = 5000, 2**26
-_FLAT_WIDENING, _FLAT_LIMIT, _MAX_WIDENING = 1.05, 4.0, 100.0
+_FLAT_WIDENING, _MAX_WIDENING = 1.05, 100.0
 
 # What `cma` carries from one generation to the next, under CSA and without injected samples.
 _COMMON = ("mean", "sigma", "pc", "countiter", "adapt_sigma.ps")
@@ -121,10 +121,10 @@ class Search:
         return self._samples
 
     def tell(self, fitness: Array) -> None:
-        """Learn from the points last asked for. If all tie, only look a little wider."""
+        """Learn from the points last asked for. A tie of all only undoes some narrowing."""
         strategy, first = self._strategy, self.settings.sigma
         if np.ptp(fitness) == 0:
-            strategy.sigma *= _FLAT_WIDENING if self.step_size < _FLAT_LIMIT * first else 1
+            strategy.sigma *= _FLAT_WIDENING if self.step_size < first else 1
             return
         with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
             strategy.tell(list(self._samples), (-fitness).tolist(), check_points=False)

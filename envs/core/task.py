@@ -121,12 +121,12 @@ def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Arra
             exact &= (low <= value) & (value <= high) & ((np.floor(value) == value) | (not whole))
         if exact:
             return -1
-    for k in range(actions.shape[1]):
-        low, high = bounds[0, k], bounds[1, k]
-        for lane in lanes:
+    for lane in lanes:
+        bad = False
+        for k in range(actions.shape[1]):
             value = np.float32(given[lane, k])
-            clipped = min(max(value, low), high)
-            if np.isnan(value) or (whole and np.floor(clipped) != value):
-                return int(np.int64(lane))
-            actions[lane, k] = clipped
+            actions[lane, k] = clipped = min(max(value, bounds[0, k]), bounds[1, k])
+            bad |= np.isnan(value) | (whole & (np.floor(clipped) != value))
+        if bad:
+            return int(np.int64(lane))
     return -1

@@ -69,6 +69,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         self._counts = np.zeros((2, num_envs), np.int32)  # steps taken, episodes left
         self._lists = np.zeros((2, num_envs + 1), np.uint32)  # lanes to step, lanes to restart
         self._lengths = (0, 0)
+        self._own_infos = self._infos(self._everyone)
         self._span = 0  # no lane from here on has played since the last reset
 
     def reset(
@@ -114,9 +115,9 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
             lists,
         )
         final = self._restart_at_once() if self._same_step and self._lengths[1] else None
-        infos = self._infos(self._everyone)
+        infos = self._infos(self._everyone) if self.copy else self._own_infos
         if final:
-            infos |= final
+            infos = infos | final
         if self.render_mode:
             self._show()
         if self.copy:

@@ -6,7 +6,7 @@ Ranges are named pairs rather than two numbers, for each of which numba would co
 
 import numpy as np
 
-from ..._jit import Array, subroutine
+from ..._jit import Array, kernel, subroutine
 from ..core.random import below
 from .scene import (
     BITER,
@@ -23,7 +23,6 @@ from .scene import (
     TUBE,
     WALKER,
     WINGS,
-    scene_kernel,
 )
 
 # Ranges, in cells, with both ends included.
@@ -45,7 +44,7 @@ _HEIGHTS = np.repeat(np.arange(1, 9), [23, 24, 20, 14, 9, 5, 3, 2])
 _THIRD, _QUARTER, _ELEVEN = (0, 2), (0, 3), (0, 10)
 
 
-@scene_kernel
+@kernel
 def generate(
     lanes: Array,
     level_seeds: Array,

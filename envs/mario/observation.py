@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array, subroutine
+from ..._jit import Array, kernel, subroutine
 from ..core import RUNNING, TERMINATED, TRUNCATED
-from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, cell, scene_kernel
+from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, cell
 
 MAY_JUMP, CAN_FIRE, ON_GROUND, GAPS, MOTION = 0, 1, 2, 3, 8
 """Places in the part of an observation that follows the two grids."""
@@ -36,7 +36,7 @@ def split(observations: Array, view: int) -> Sight:
     return Sight(enemies.reshape(grid), terrain.reshape(grid), rest)
 
 
-@scene_kernel
+@kernel
 def report(
     lanes: Array,
     players: Array,

@@ -1,14 +1,14 @@
 """The order of events in `Platformer-v0`."""
 
-from ..._jit import Array
+from ..._jit import Array, kernel
 from .contacts import bowl, carry, meet_player
 from .creatures import follow_camera, move_creature, sweep
 from .motion import Real, exact
 from .player import move_player
-from .scene import PLAYING, SHELL, START, TIMED_OUT, Record, scene_kernel
+from .scene import PLAYING, SHELL, START, TIMED_OUT, Record
 
 
-@scene_kernel
+@kernel
 def place_players(lanes: Array, players: Array) -> None:
     """Drop each player into the level, at rest. No creature is awake before the first tick."""
     for lane in lanes:
@@ -20,7 +20,7 @@ def place_players(lanes: Array, players: Array) -> None:
         player.on_ground = player.may_jump = player.can_fire = player.sliding = False
 
 
-@scene_kernel
+@kernel
 def tick(
     lanes: Array, players: Array, creatures: Array, tiles: Array, spawns: Array, last_tick: int
 ) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._jit import Array, Function, kernel, subroutine
+from ..._jit import Array, subroutine
 
 CELL, ROWS = 16, 15
 SCREEN = 320
@@ -71,11 +71,6 @@ def empty_scene(num_lanes: int, columns: int) -> Scene:
         np.zeros((num_lanes, columns, ROWS), np.uint8),
         np.zeros((num_lanes, columns, ROWS), np.int8),
     )
-
-
-def scene_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing. Counting references to rows would double its time."""
-    return kernel(function, _nrt=False)
 
 
 @subroutine

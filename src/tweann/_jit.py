@@ -9,24 +9,24 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Fused multiply-add is the only liberty taken with floats, unless a kernel asks for more.
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
-    "fastmath": {"contract"},
+    "fastmath": {"contract"},  # fused multiply-add, and no other liberty with floats
     "no_cfunc_wrapper": True,
+    "_nrt": False,  # kernels allocate nothing, and counting references can double their time
 }
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk.
 
     The cache watches only the function's own file: after editing a `subroutine` that kernels
     in other files call, delete the `__pycache__` folders.
     """
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return cast(Function, numba.njit(**_OPTIONS | options)(function))
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def subroutine(function: Function, **options: Any) -> Function:
