@@ -17,16 +17,16 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk.
 
     The cache watches only the function's own file: after editing a `subroutine` that kernels
     in other files call, delete the `__pycache__` folders.
     """
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS | options)(function))
 
 
 def subroutine(function: Function, **options: Any) -> Function:
