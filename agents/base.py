@@ -26,6 +26,8 @@ class Experience:
     """How often each network chose each action in each state: (networks, states, actions)."""
     observations: Array | None = None
     """A sample of what the networks saw, one agent's flat observation a row."""
+    reliability: float = 0.0
+    """The share of the variance in fitness that is not luck: 1 where there is no noise."""
 
 
 class Agent(ABC, Generic[SettingsT]):

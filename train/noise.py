@@ -4,18 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .rollouts import Results
+from .._jit import Array
 
 _WANTED = 0.5  # the share of the variance in fitness that should be real
 _MIN_EPISODES = 2.0  # noise cannot be told from one
 
 
-def reliability(lane_means: np.ndarray) -> float | None:
+def reliability(lane_means: Array) -> float | None:
     """The share of the variance between networks' fitnesses that is not luck (Cronbach's alpha).
 
     All networks play the same lanes, so a lane's difficulty is no luck: it is taken out first.
+    None if it cannot be told: with one lane, or when all networks tie.
     """
     networks, lanes = lane_means.shape
+    if lanes < 2:
+        return None
     centred = lane_means - lane_means.mean(axis=0)
     fitness = centred.mean(axis=1, keepdims=True)
     luck = ((centred - fitness) ** 2).sum() / ((networks - 1) * (lanes - 1)) / lanes
@@ -32,10 +35,7 @@ class EpisodeCount:
     def __int__(self) -> int:
         return round(self.value)
 
-    def adapt(self, results: Results, max_steps: int) -> None:
-        """Learn from a generation. The next should take about `max_steps` steps at most."""
-        signal = reliability(results.lane_means)
-        if signal is not None:
-            affordable = int(self) * max_steps / results.steps.sum()
-            wanted = self.value * 2 ** np.clip(_WANTED - signal, -0.5, 0.5)
-            self.value = float(max(_MIN_EPISODES, min(wanted, affordable)))
+    def adapt(self, signal: float, headroom: float) -> None:
+        """Learn from a generation's reliability. The next may be `headroom` times as costly."""
+        wanted = self.value * 2 ** np.clip(_WANTED - signal, -0.5, 0.5)
+        self.value = float(max(_MIN_EPISODES, min(wanted, int(self) * headroom)))

@@ -9,7 +9,7 @@ import numpy as np
 from ..agents import Experience, Networks, Policy, agent_type
 from ..agents.base import State
 from .config import DEFAULT_GENERATIONS, Limits, RunConfig
-from .noise import EpisodeCount
+from .noise import EpisodeCount, reliability
 from .rollouts import Purpose, Results, Rollouts
 
 Row = dict[str, Any]
@@ -17,6 +17,7 @@ Row = dict[str, Any]
 # A target counts as reached after three rounds of fresh episodes: each round's size, and the
 # standard errors by which the mean so far must clear the target.
 _CONFIRMATION = ((10, 0.0), (20, 1.0), (70, 2.0))
+_TRIAL_SHARE = 0.05
 # Where the number of episodes adapts, a generation takes about this many steps at most.
 _NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 100_000
 
@@ -50,6 +51,7 @@ class Trainer:
         self._exact = bool(self.recipe.metadata.get("deterministic"))
         self._adaptive = EpisodeCount()
         self._episodes = self._steps = 0
+        self._unjudged = 0  # training episodes since the last challenge
         self._seconds = 0.0
         if self.config.max_episodes and self._next_cost() > self.config.max_episodes:
             raise ValueError(
@@ -83,28 +85,31 @@ class Trainer:
     def step(self) -> None:
         """Run one generation, and add its row to `metrics`."""
         began, agent = time.perf_counter(), self.agent
-        networks, trials = agent.ask(), self._trials()
+        networks, each = agent.ask(), self._episodes_each()
+        self._unjudged += len(networks) * each
+        trials, tests = self._trials(self._unjudged), self._trials(len(networks) * each)
         results = self._play(
-            *(networks, self._episodes_each(), Purpose.TRAINING, agent.generation),
+            *(networks, each, Purpose.TRAINING, agent.generation),
             visits=agent.wants_visits,
             observations=agent.wants_observations,
         )
         fitness, sample = results.returns, results.observations
         if sample is not None:
             sample = sample.reshape(-1, networks.interface.num_inputs)
-        agent.tell(fitness, Experience(visits=results.visits, observations=sample))
-        if self.config.episodes is None and not self._exact:
-            self._adaptive.adapt(
-                results, _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
-            )
-
+        signal = 1.0 if self._exact else reliability(results.lane_means)
+        agent.tell(
+            fitness, Experience(visits=results.visits, observations=sample, reliability=signal or 0)
+        )
+        if self.config.episodes is None and signal is not None:
+            max_steps = _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
+            self._adaptive.adapt(signal, max_steps / results.steps.sum())
         self._clock(began)
-        self.metrics.append(self._row(fitness, self._review(float(fitness.max()), trials)))
+        self.metrics.append(self._row(fitness, self._review(float(fitness.max()), trials, tests)))
 
     def _clock(self, began: float) -> None:
         self._seconds += time.perf_counter() - began
 
-    def _review(self, best_fitness: float, trials: int) -> float | None:
+    def _review(self, best_fitness: float, trials: int, tests: int) -> float | None:
         """Update the champion, and return the contender's test, in the generations that are due."""
         began, contender = time.perf_counter(), self.agent.contender
         if self._exact:  # playing again would only repeat the fitness
@@ -113,9 +118,11 @@ class Trainer:
             return best_fitness
         if self.agent.generation % self.config.test_every and self.champion and not self.ending:
             return None
-        self._challenge(contender, trials)
-        self._confirm_target()
-        episodes, key = self.config.test_episodes or trials, (self.config.seed,)
+        # As a run grows, challenges become rarer and longer, so that they see rare failures.
+        if not self.champion or trials >= min(self._episodes // 200, self._most_trials()):
+            self._challenge(contender, trials)
+            self._confirm_target()
+        episodes, key = self.config.test_episodes or tests, (self.config.seed,)
         test = self._rollouts.play(contender, episodes, Purpose.TEST, key)
         self._clock(began)
         return float(test.returns[0])
@@ -123,14 +130,16 @@ class Trainer:
     def _episodes_each(self) -> int:
         return self.config.episodes or (1 if self._exact else int(self._adaptive))
 
-    def _trials(self) -> int:
-        """The episodes of a challenge or a default test: a small share of a generation's."""
-        each = self._episodes_each()
-        share = ceil(self.agent.population * each / 20)
-        return 0 if self._exact else min(max(share, 2), max(each, 100))
+    def _trials(self, training_episodes: int) -> int:
+        """The episodes of a challenge or a default test, after so many of training."""
+        return min(max(ceil(training_episodes * _TRIAL_SHARE), 2), self._most_trials())
+
+    def _most_trials(self) -> int:
+        return max(self._episodes_each(), 100)
 
     def _next_cost(self) -> int:
-        return self.agent.population * self._episodes_each() + 2 * self._trials()
+        training = self.agent.population * self._episodes_each()
+        return training if self._exact else training + 2 * self._trials(self._unjudged + training)
 
     def _play(
         self, networks: Networks, episodes: int, purpose: Purpose, *key: int, **wanted: bool
@@ -148,6 +157,7 @@ class Trainer:
 
         The champion plays again each time, so that luck cannot keep it in place.
         """
+        self._unjudged = 0
         rivals = [self.champion] if self.champion and self.champion != contender else []
         field = Networks.join([contender, *rivals])
         returns = self._play(field, trials, Purpose.VALIDATION, self.agent.generation).returns
@@ -199,6 +209,7 @@ class Trainer:
             "champion": Policy(self.champion).to_json(),
             "champion_return": self._champion_return,
             "reached": self._reached,
+            "unjudged": self._unjudged,
             "adaptive_episodes": self._adaptive.value,
             "metrics": self.metrics,
         }
@@ -212,7 +223,7 @@ class Trainer:
         self.agent.restore(state["agent"])
         self._champion_return, self._reached = state["champion_return"], state["reached"]
         self._adaptive.value, self.metrics = state["adaptive_episodes"], state["metrics"]
-        last = self.metrics[-1]
+        self._unjudged, last = state["unjudged"], self.metrics[-1]
         self._episodes, self._steps, self._seconds = (
             last["episodes"],
             last["env_steps"],

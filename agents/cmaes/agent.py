@@ -1,7 +1,7 @@
 """What the CMA-ES agents share: a topology, and a search over numbers for its links."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,10 @@ SettingsT = TypeVar("SettingsT", bound=SearchSettings)
 class CmaAgent(Agent[SettingsT]):
     """Each point of the search is one network on `topology`."""
 
-    style: ClassVar[Style] = Style()
+    @property
+    def style(self) -> Style:
+        """How this agent's search departs from plain CMA-ES."""
+        return Style()
 
     @property
     def population(self) -> int:

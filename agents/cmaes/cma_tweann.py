@@ -29,7 +29,10 @@ class CmaTweann(CmaAgent[CmaTweannSettings]):
     """CMA-ES over the weights of a recurrent network that gains links at random, and loses none."""
 
     settings_type = CmaTweannSettings
-    style = Style(floors_shortest_axis=True)
+
+    @property
+    def style(self) -> Style:
+        return Style(floors_shortest_axis=True)
 
     def _first_topology(self) -> Topology:
         net = Topology.empty(self.interface, self.settings.activation)

@@ -45,6 +45,8 @@ class Style:
     """How an agent's search departs from plain CMA-ES."""
 
     mirrored: bool = False
+    decay: float = 0.0
+    """The share by which the mean shrinks each generation."""
     floors_shortest_axis: bool = False
     """Otherwise the floor holds for the geometric mean of the axes."""
 
@@ -128,6 +130,7 @@ class Search:
             return
         with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
             strategy.tell(list(self._samples), (-fitness).tolist(), check_points=False)
+        strategy.mean = strategy.mean * (1 - self._style.decay)
         least = self._axes().min() if self._style.floors_shortest_axis else self.step_size
         strategy.sigma *= max(1.0, self.settings.sigma_floor * first / least)
         strategy.sigma *= min(1.0, _MAX_WIDENING * first / self._axes().max())

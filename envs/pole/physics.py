@@ -32,7 +32,7 @@ Triple = tuple[float, float, float]
 
 # The motion is chaotic, and must not depend on whether a lane meets SIMD or scalar code, which
 # might fuse different multiply-adds.
-_exact_kernel = partial(kernel, fastmath=False)
+_exact_kernel = partial(kernel, fastmath=False, _nrt=True)
 _exact = partial(subroutine, fastmath=False)
 
 

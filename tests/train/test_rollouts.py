@@ -1,0 +1,108 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium import spaces
+from toys import DelayedCue, Scripted
+
+from tweann.agents import Policy, Seamless
+from tweann.train.noise import reliability
+from tweann.train.rollouts import Purpose, Recipe, Rollouts
+from tweann.train.rollouts.rollouts import _seeds
+
+
+def random_networks(recipe, count=5):
+    interface = recipe.interface
+    settings = {"population": count, "sigma": 2.0}
+    return Seamless(
+        interface.observation_space, interface.action_space, settings, metadata=recipe.metadata
+    ).ask()
+
+
+@pytest.mark.parametrize(
+    ("env", "kwargs", "episodes"),
+    [
+        ("KalyanGrid-v0", {"size": 4}, 150),
+        ("ContinuousPursuit-v0", {"max_episode_steps": 30, "capture_radius": 60.0}, 5),
+        ("CartPole-v1", {}, 20),
+    ],
+)
+def test_rollouts_equal_a_plain_loop_of_whole_episodes(env, kwargs, episodes):
+    recipe = Recipe(env, kwargs)
+    networks, plain = random_networks(recipe), gym.make(env, **kwargs)
+    with Rollouts(recipe) as rollouts:
+        results = rollouts.play(networks, episodes, Purpose.TRAINING, (7,), visits=True)
+    assert results.episodes.sum() == episodes
+    seeds = _seeds(Purpose.TRAINING, (7,), len(results.episodes)).tolist()
+    for index, policy in enumerate(map(Policy, networks)):
+        total, steps, visits = 0.0, 0, np.zeros((16, 2))
+        for seed, count in zip(seeds, results.episodes, strict=True):
+            for episode in range(count):
+                (observation, info), ended = plain.reset(seed=None if episode else seed), False
+                policy.reset()
+                while not ended:
+                    action = policy(observation)
+                    if "state" in info:
+                        visits[info["state"], action] += 1
+                    observation, reward, terminated, truncated, info = plain.step(action)
+                    total, steps, ended = total + reward, steps + 1, terminated or truncated
+        assert results.returns[index] == pytest.approx(total / episodes)
+        assert results.steps[index].sum() == steps
+        if visits.any():
+            assert results.visits[index].tolist() == visits.tolist()
+
+
+def test_a_finished_lane_is_not_stepped():
+    calls = []
+
+    class Counted(gym.Wrapper):
+        def step(self, action):
+            calls.append(action)
+            return super().step(action)
+
+    recipe = Recipe(lambda: Counted(gym.make("CartPole-v1")))
+    with Rollouts(recipe) as rollouts:
+        results = rollouts.play(random_networks(recipe, 30), 3, Purpose.TRAINING, (0,))
+    assert len(calls) == results.steps.sum()
+    assert np.ptp(results.steps) > 10
+
+
+def test_purposes_never_share_a_seed():
+    seeds = [set(_seeds(purpose, (0,), 3000).tolist()) for purpose in Purpose]
+    assert len(set.union(*seeds)) == 4 * 3000
+    assert max(set.union(*seeds)) < 2**31
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Scripted(reward=np.nan), "reward of nan"),
+        (lambda: Scripted(length=None), "no time limit"),
+        (
+            lambda: gym.wrappers.TransformObservation(DelayedCue(), lambda o: o * np.nan, None),
+            "NaN",
+        ),
+        (
+            lambda: gym.wrappers.TransformObservation(DelayedCue(), lambda o: o[:1], None),
+            "must be in",
+        ),
+        (lambda: Scripted(action_space=spaces.Text(3)), "cannot act in Text"),
+        (lambda: 3, "must return a gymnasium.Env"),
+        ("CartPol-v1", "Did you mean"),
+    ],
+)
+def test_a_broken_env_is_named(make, cause):
+    def play():
+        with Rollouts(recipe := Recipe(make)) as rollouts:
+            rollouts.play(random_networks(recipe), 2, Purpose.TRAINING, (0,))
+
+    with pytest.raises(ValueError, match=cause):
+        play()
+
+
+def test_reliability_is_the_share_of_real_variance():
+    rng = np.random.default_rng(0)
+    quality, difficulty = rng.normal(size=(4000, 1)), rng.normal(0, 9, size=4)
+    assert reliability(quality + difficulty + rng.normal(0, 2, (4000, 4))) == pytest.approx(
+        0.5, abs=0.03
+    )
+    assert reliability(0 * quality + difficulty) is None
