@@ -42,7 +42,8 @@ def load_state(path: Path) -> State:
 
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            if sum(member.file_size for member in arrays.zip.infolist()) > path.stat().st_size:
+            members = zipfile.ZipFile(file).infolist()
+            if sum(member.file_size for member in members) > path.stat().st_size:
                 raise ValueError("it is compressed, which ours never are")
             return dict(put_back(parse_stamped(arrays[_DOCUMENT].tobytes().decode(), "checkpoint")))
     except (EOFError, KeyError, MemoryError, NotImplementedError, zipfile.BadZipFile) as error:

@@ -62,7 +62,7 @@ def list_names(
         for key, spec in gym.registry.items()
         if str(spec.entry_point).startswith("tweann.")
     }
-    sections = {
+    sections: dict[str, dict[str, str | None]] = {
         "Envs (any Gymnasium id works too)": {
             key: gym.envs.registration.load_env_creator(str(spec.entry_point)).__doc__
             for key, spec in ours.items()
@@ -236,6 +236,7 @@ def study(
     ] = None,
     quick: Annotated[bool, Option("--quick", help="Run the file's short form.")] = False,
     seeds: Annotated[int | None, Option(help="Run this many seeds, not the file's.")] = None,
+    max_episodes: MaxEpisodes = None,
     env_id: Annotated[
         str | None, Option(metavar="ID", help="Train on this env, not the file's.")
     ] = None,
@@ -247,9 +248,8 @@ def study(
     """Compare agents over settings and seeds, and write a report."""
     from .study import load_study, run_study
 
-    changes = {
-        key: value for key, value in {"env": env_id, "seeds": seeds}.items() if value is not None
-    }
+    given = {"env": env_id, "seeds": seeds, "max_episodes": max_episodes}
+    changes = {key: value for key, value in given.items() if value is not None}
     plan = load_study(source, quick=quick, **changes)
     _importable(plan.env)
     out = out or _folder("-".join(filter(None, [Path(source).stem, env_id, "quick" * quick])))
@@ -259,7 +259,7 @@ def study(
     print(f"Report: {out / 'report.md'}")
     if result.failures:
         raise RuntimeError(
-            f"{len(result.failures)} runs failed; the report lists them. The first: {result.failures[0]}"
+            f"{len(result.failures)} runs failed, as the report lists. First: {result.failures[0]}"
         )
 
 

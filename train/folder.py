@@ -64,7 +64,8 @@ class RunFolder:
         for file in (file for file in vars(self).values() if file != self.path):
             if file.exists():
                 raise ValueError(
-                    f"{self.path} already holds a run ({file.name}): resume it, or choose another folder"
+                    f"{self.path} already holds a run ({file.name}): "
+                    "resume it, or choose another folder"
                 )
         if start:
             start.save(self.start_file)
@@ -98,8 +99,8 @@ class RunFolder:
 
     def save(self, trainer: Trainer) -> None:
         """Store the run as it stands."""
-        state = trainer.state() | {"config": _identity(trainer.config)}
-        save_state(self.checkpoint_file, state)
+        state = trainer.state()
+        save_state(self.checkpoint_file, state | {"config": _identity(trainer.config)})
         write_text(self.policy_file, state["champion"])
         write_table(self.metrics_file, trainer.metrics, list(trainer.metrics[0]))
 

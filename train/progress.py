@@ -6,6 +6,7 @@ from typing import Any
 
 from numba.core import event
 
+_TICKS = 10**9
 Update = Callable[[float, str], None]
 """Takes the share that is done, and a caption."""
 
@@ -30,8 +31,8 @@ def progress_bar(title: str, shown: bool, done: float = 0) -> Iterator[Update]:
         Progress(*columns, console=console, refresh_per_second=4, speed_estimate_period=300) as bar,
         event.install_listener("numba:compile", _Announcer(console.print)),
     ):
-        task = bar.add_task(title, total=1, completed=done, caption="")
-        yield lambda share, caption: bar.update(task, completed=share, caption=caption)
+        task = bar.add_task(title, total=_TICKS, completed=int(done * _TICKS), caption="")
+        yield lambda share, caption: bar.update(task, completed=share * _TICKS, caption=caption)
 
 
 class _Announcer(event.Listener):

@@ -70,7 +70,7 @@ def speciate(
 
 
 def allot(shares: Array, total: int, favourite: int) -> Array:
-    """Split `total` in proportion to `shares`, by largest remainder; `favourite` gets at least 1."""
+    """Split `total` as `shares`, by largest remainder. `favourite` gets at least 1."""
     exact = shares / shares.sum() * total
     counts = exact.astype(np.int64)
     counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1

@@ -67,7 +67,7 @@ def _move_for_keys(keys: set[str], observation: Array) -> int | None:
 
 @subroutine
 def _observe(
-    observations: Array, lane: int, features: Array, state: int, noise: float, key: np.uint64
+    observations: Array, lane: int, features: Array, state: Any, noise: float, key: np.uint64
 ) -> None:
     count, scale = features.shape[1], noise * 2.0**-31
     source, target, done = state * count, lane * count, 0

@@ -8,16 +8,20 @@ and a pack or a plain number on the right. Nothing here checks an index.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 Pack = Any
 """The annotation of a pack in a kernel."""
+
+# An intrinsic's callers leave out its first parameter, which numba's annotations do not say.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 _INT32 = ir.IntType(32)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT32, WIDTH)
@@ -33,7 +37,7 @@ class _PackType(types.Type):
 @register_model(_PackType)
 class _PackModel(models.PrimitiveModel):
     def __init__(self, manager: Any, pack: _PackType) -> None:
-        super().__init__(manager, pack, pack.vector)
+        super().__init__(manager, pack, pack.vector)  # type: ignore[no-untyped-call]
 
 
 _FLOAT_PACK, _BITS_PACK = _PackType(types.float32), _PackType(types.uint32)
@@ -53,12 +57,13 @@ def _define(operation: Any, on_floats: str | None, on_bits: str | None) -> None:
     def result_type(context: Any) -> Any:
         return lambda left, right: left if isinstance(left, _PackType) else None
 
-    @lower_builtin(operation, _PackType, _PackType)
-    @lower_builtin(operation, _PackType, types.Number)
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pack, right = signature.args
         instruction = getattr(builder, str(on_floats if pack == _FLOAT_PACK else on_bits))
         return instruction(values[0], _spread(context, builder, values[1], right, pack))
+
+    for right in (_PackType, types.Number):
+        lower_builtin(operation, _PackType, right)(lower)
 
 
 _define(operator.add, "fadd", "add")

@@ -89,5 +89,5 @@ def test_misuse_is_refused_and_loses_nothing(name):
     with pytest.raises(ValueError, match="got nan for network 0"):
         agent.tell(np.full(len(networks), np.nan))
     assert agent.ask() == networks
-    with pytest.raises(ValueError, match="the limit is|at most"):
+    with pytest.raises(ValueError, match=r"the limit is|at most"):
         AGENTS[name](spaces.Box(-1, 1, (200_000,)), ACTIONS, {"population": 100_000})

@@ -32,9 +32,7 @@ def test_the_commands_work_together(tweann, tmp_path):
         name in tweann("list") for name in ("KalyanGrid-v0", "neat-behavior", "niching-sweep")
     )
     assert "population = 150" in tweann("list neat")
-    said = tweann(
-        "train KalyanGrid-v0 --env size=4 --env action_noise=.2 --set population=8 --generations 2 --gif"
-    )
+    said = tweann("train KalyanGrid-v0 --env size=4 --env action_noise=.2 --generations 2 --gif")
     assert "score" in said
     for name in ("curve.png", "network.png", "episode.gif"):
         assert f"runs/KalyanGrid-v0-auto/{name}" in said

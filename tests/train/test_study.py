@@ -54,7 +54,10 @@ def test_a_study_is_its_single_runs_and_reports_them(finished):
         "neat-behavior",
         env_kwargs={"size": 4, "action_noise": 0.2, "map_seed": 1},
         settings={"population": 10, "sharing_radius": 0.9},
-        **{"generations": 3, "episodes": 10, "seed": 1, "progress": False},
+        generations=3,
+        episodes=10,
+        seed=1,
+        progress=False,
     )
     assert float(rows[-1]["score"]) == alone.metrics[-1]["test_score"]
     assert finished.policy("=wide", seed=1, condition=3) == alone.policy

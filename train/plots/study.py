@@ -38,7 +38,7 @@ def draw_bands(
         for index, (title, bands) in enumerate(panels.items()):
             axes = drawing.add_subplot(rows, columns, index + 1)
             axes.set_title(textwrap.fill(title, 42), fontsize=8.5)
-            for name, (x, mean, margin) in bands.items():
+            for name, (x, mean, _) in bands.items():
                 axes.plot(x, mean, color=f"C{agents.index(name)}", lw=1.4)
             if baselines and (baseline := baselines[index]) is not None:
                 axes.axhline(baseline, color=GREY, ls="--", lw=1)

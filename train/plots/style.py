@@ -7,13 +7,14 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from ..._files import PathLike, replacing
 
 BLUE, RED, GREEN, AMBER, GREY = "#2f7ed8", "#e4572e", "#1b9e77", "#e6a100", "#6b7686"
 FORMATS = ("png", "pdf", "svg")
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": mpl.cycler(color=[BLUE, RED, GREEN, AMBER, "#8e5bd0", "#d0589b", GREY]),
+    "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, AMBER, "#8e5bd0", "#d0589b", GREY]),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,

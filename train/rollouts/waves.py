@@ -173,7 +173,7 @@ def _tally(
         counts[_STEPS, lane] += awake[lane] > 0
         counts[_SUCCESSES, lane] += ended & successes[lane]
         awake[lane] = (left > 0) & (not ended)
-        busy |= left > 0
+        busy |= bool(left > 0)
     return busy
 
 

@@ -102,8 +102,8 @@ class Study(Protocol):
         cells = len(self.agents) * len(self.cases) * prod(map(len, choices))
         if cells > MAX_CELLS or cells * self.seeds > MAX_RUNS:
             raise ValueError(
-                f"agents x cases x vary make {cells:,} cells, and with seeds {cells * self.seeds:,} "
-                f"runs; the limits are {MAX_CELLS:,} and {MAX_RUNS:,}"
+                f"agents x cases x vary make {cells:,} cells, and with seeds "
+                f"{cells * self.seeds:,} runs; the limits are {MAX_CELLS:,} and {MAX_RUNS:,}"
             )
         if len({str(condition) for condition in self.conditions}) < len(self.conditions):
             raise ValueError("cases and vary give the same condition twice")

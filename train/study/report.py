@@ -183,14 +183,14 @@ def _page(
     lines = [
         f"# {_escaped(study.title or study.env)}\n",
         f"{sum(row['runs'] for row in tables['summary']):,} of {total:,} runs have finished. "
-        "`low` and `high` bound 95% t intervals over seeds. A difference is `agent` minus `against`, "
-        "paired by seed; `p` is raw, and `p_holm` is corrected for all comparisons here.\n",
+        "`low` and `high` bound 95% t intervals over seeds. A difference is `agent` minus "
+        "`against`, paired by seed; `p` is raw, and `p_holm` is corrected for all comparisons.\n",
         *(f"![{name.removesuffix('.png')}]({name})\n" for name in figures),
     ]
     for name, rows in tables.items():
         if rows:
             columns = _columns(rows, factors)
-            grid = [
+            grid: list[list[Any]] = [
                 columns,
                 *([_rounded(row).get(key) for key in columns] for row in rows[:_MAX_LISTED]),
             ]

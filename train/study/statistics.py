@@ -9,7 +9,7 @@ from ..._jit import Array
 
 
 def mean_and_margin(samples: Array) -> tuple[Any, Any]:
-    """Along the first axis: the mean, and half the width of its 95% t interval (NaN for one sample)."""
+    """The mean along the first axis, and half of its 95% t interval (NaN for one sample)."""
     count, mean = len(samples), samples.mean(axis=0)
     if count < 2:
         return mean, mean * np.nan

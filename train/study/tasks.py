@@ -1,7 +1,5 @@
 """The work of a study, as functions that a worker can run with no shared disk."""
 
-import numpy as np
-
 from ...agents import Policy
 from ..evaluation import Evaluation, measure
 from ..rollouts import EnvLike, Recipe, Rollouts
@@ -51,7 +49,7 @@ def baseline_return(recipe: Recipe, episodes: int = 1000) -> float | None:
         total, left = 0.0, episodes
         while left:
             observations, rewards, terminated, truncated, _ = envs.step(script(observations))
-            total, left = total + rewards.sum(), left - np.count_nonzero(terminated | truncated)
+            total, left = total + rewards.sum(), left - int((terminated | truncated).sum())
         return float(total / episodes)
     finally:
         envs.close()

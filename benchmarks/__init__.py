@@ -1,0 +1,1 @@
+"""Speed and learning beside the peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,71 @@
+"""Times tweann beside its peers, and prints the ratios as Markdown."""
+
+import argparse
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from math import isnan
+from pathlib import Path
+
+import psutil
+
+import tweann  # noqa: F401
+
+from . import cores, env_steps, evolution, mario_speed, scaling, start_up
+from .timing import Comparison
+
+PARTS = ["envs", "evolution", "start-up", "mario", "cores", "scaling"]
+
+
+def main() -> None:
+    """Run the chosen parts."""
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--tensorneat", metavar="PYTHON", help="an interpreter that has TensorNEAT")
+    options = parser.parse_args()
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+    print("| Job | Ours | Peer | Peer's | Ratio |\n|---|---|---|---|---|")
+    for job, peer, ours, theirs in _comparisons(options.only, options.tensorneat):
+        versus = (
+            "| |"
+            if isnan(theirs)
+            else f"{peer} | {_duration(theirs)} | **{theirs / ours:,.{int(theirs < 20 * ours) * 2}f}**"
+        )
+        print(f"| {job} | {_duration(ours)} | {versus} |", flush=True)
+    if "scaling" in options.only:
+        print(*("", *scaling.measure()), sep="\n")
+
+
+def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparison]:
+    if "cores" in parts:
+        yield from cores.measure()
+    process = psutil.Process()
+    if hasattr(process, "cpu_affinity"):  # all the rest, child processes too, gets one core
+        process.cpu_affinity(process.cpu_affinity()[:1])
+    tensorneat = {}
+    if interpreter:
+        output = subprocess.check_output(
+            [interpreter, "-P", Path(__file__).with_name("tensorneat_jobs.py")]
+        )
+        tensorneat = json.loads(output.splitlines()[-1])
+    if "envs" in parts:
+        yield from env_steps.measure()
+    if "evolution" in parts:
+        yield from evolution.measure(tensorneat)
+    if "start-up" in parts:
+        yield from start_up.measure(tensorneat)
+    if "mario" in parts and os.environ.get("TWEANN_MARIO_CLASSPATH"):
+        yield from map(Comparison._make, mario_speed.measure())
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = next(
+        (pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0]),
+        (1e-9, "ns"),
+    )
+    return f"{seconds / scale:.3g} {unit}"
+
+
+main()

@@ -1,0 +1,50 @@
+"""What ten times the size costs, in time and in memory."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .evolution import PROTOCOL
+from .timing import with_peak_memory
+
+_USUAL: dict[str, Any] = {"population": 50, "episodes": 200, "size": 9, "generations": 10}
+_TENFOLD = {
+    "population": 500,
+    "episodes": 2000,
+    "size": 26,
+    "generations": 100,
+}  # 64 and 625 inputs
+
+
+def measure() -> Iterator[str]:
+    """Lines of a table. Each run is a fresh interpreter."""
+    yield "| Ten times the | Agent | Time | Peak memory |\n|---|---|---|---|"
+    for agent in ("neat-behavior", "auto"):
+        usual = _cost(agent, **_USUAL)
+        for key, value in _TENFOLD.items():
+            seconds, megabytes = _cost(agent, **_USUAL | {key: value})
+            name = "inputs" if key == "size" else key
+            yield f"| {name} | `{agent}` | x{seconds / usual[0]:.1f} | x{megabytes / usual[1]:.1f} |"
+    protocol = f"train('KalyanGrid-v0', 'neat-behavior', **{PROTOCOL})"
+    pursuit = "train('ContinuousPursuit-v0', 'seamless', generations=3, episodes=10)"
+    yield ""
+    for name, code in {
+        "the first paper's protocol": protocol,
+        "seamless on pursuit": pursuit,
+    }.items():
+        (megabytes,) = with_peak_memory(f"from tweann.train import train; {code}")
+        yield f"Peak memory, {name}: {megabytes:.0f} MB"
+
+
+def _cost(agent: str, population: int, episodes: int, size: int, generations: int) -> list[float]:
+    # A larger grid has longer episodes too; a step limit leaves only the inputs to differ.
+    arguments = {"env_kwargs": {"size": size, "max_episode_steps": 3}, "episodes": episodes}
+    arguments |= {
+        "settings": {"population": population}
+        | ({"covariance": "diagonal"} if agent == "auto" else {})
+    }
+    code = (
+        "import time; from tweann.train import train\n"
+        f"run = lambda n: train('KalyanGrid-v0', {agent!r}, generations=n, progress=False, **{arguments})\n"
+        f"run(2); began = time.process_time(); run({generations}); print(time.process_time() - began)"
+    )
+    return with_peak_memory(code)
