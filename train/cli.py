@@ -292,8 +292,9 @@ def _sum_up(
 ) -> None:
     last = run.metrics[-1]
     print(
-        f"Reached {run.ending} after {last['generation']:,} generations, "
-        f"{last['episodes']:,} episodes and {last['seconds']:.1f} s."
+        f"{'Reached the target' if run.ending == 'target_return' else 'Finished'} after "
+        f"{last['generation']:,} generations, {last['episodes']:,} episodes "
+        f"and {last['seconds']:.1f} s."
     )
     # As many as a generation plays, so that the wait is in proportion.
     episodes = min(max(last["episodes"] // last["generation"], 20), 10_000)

@@ -23,7 +23,7 @@ def progress_bar(title: str, shown: bool, done: float = 0) -> Iterator[Update]:
     console = Console(stderr=True)
     columns = (
         TextColumn("{task.description}", markup=False),
-        BarColumn(20),
+        BarColumn(16),
         TimeRemainingColumn(elapsed_when_finished=True),
         TextColumn("{task.fields[caption]}", markup=False),
     )

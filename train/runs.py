@@ -148,9 +148,8 @@ def _finish(
 
     # A generation that is cut short is not stored: resuming plays it again, with the same result.
     between_generations, next_save = True, 0.0
-    title = f"{trainer.config.agent} on {trainer.recipe.name}"
     try:
-        with progress_bar(title, shown) as update:
+        with progress_bar(trainer.config.agent, shown) as update:
             while not trainer.ending:
                 between_generations = False
                 trainer.step()
@@ -170,6 +169,7 @@ def _finish(
     if folder:
         from .plots import draw_curves, draw_network
 
+        title = f"{trainer.config.agent} on {trainer.recipe.name}"
         draw_curves({title: run.metrics}, folder.curve_file)
         draw_network(run.champion, folder.network_file)
     return run

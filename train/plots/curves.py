@@ -13,29 +13,25 @@ from .style import figure
 def draw_curves(runs: Mapping[str, Sequence[Mapping[str, Any]]], path: PathLike) -> None:
     """Test results and network sizes against episodes, for runs' metrics by name."""
     scored = all("test_score" in rows[0] for rows in runs.values())
-    with figure(path, 7, 5) as drawing:
-        results, sizes = drawing.subplots(2, sharex=True, height_ratios=(5, 2))
-        for name, rows in runs.items():
-            tested = [row for row in rows if row["test_return"] is not None]
-            values = _column(tested, "test_score" if scored else "test_return")
-            marker = "o" if len(tested) < 30 else None
-            (line,) = results.plot(
-                _column(tested, "episodes"), values, marker=marker, ms=3, label=name
-            )
-            for key, label, dashes in [
-                ("links", "links", "-"),
-                ("hidden_nodes", "hidden nodes", ":"),
-            ]:
-                label = label if len(sizes.lines) < 2 else ""
-                x, y = _column(rows, "episodes"), _column(rows, key)
-                sizes.plot(x, y, dashes, color=line.get_color(), marker=marker, ms=2, label=label)
-        results.set_ylabel(f"test {'score' if scored else 'return'} of each generation's best")
-        results.legend(results.lines, runs, loc="lower right")
-        sizes.set(xlabel="training episodes", ylabel="size")
-        sizes.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 0.95))
-        sizes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        sizes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-
-
-def _column(rows: Sequence[Mapping[str, Any]], key: str) -> Any:
-    return np.array([row[key] for row in rows], float)
+    with figure(path, 7, 5.5) as drawing:
+        panels = drawing.subplots(3, sharex=True, height_ratios=(4, 1, 1))
+        for axes, key in zip(
+            panels,
+            ("test_score" if scored else "test_return", "links", "hidden_nodes"),
+            strict=True,
+        ):
+            for rows in runs.values():
+                points = np.array(
+                    [(row["episodes"], row[key]) for row in rows if row[key] is not None]
+                )
+                axes.plot(
+                    *points.reshape(-1, 2).T, marker="o" if len(points) < 30 else "", ms=3, lw=1.3
+                )
+            axes.set_ylabel(key.replace("_", " "))
+        for axes in panels[1:]:
+            axes.yaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1))
+        panels[0].set_title("Each generation's best network")
+        panels[0].legend(panels[0].lines, runs, loc="lower right")
+        panels[-1].set_xlabel("training episodes")
+        panels[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
+        drawing.align_ylabels()

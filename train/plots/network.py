@@ -11,7 +11,7 @@ from ...agents.networks import Networks
 from ..layout import drawn_links, node_positions
 from .style import AMBER, BLUE, GREEN, GREY, RED, figure
 
-_MAX_LABELS = 24
+_MAX_LABELS, _MAX_STRESSED = 24, 40
 
 
 def draw_network(network: Networks, path: PathLike) -> None:
@@ -20,6 +20,10 @@ def draw_network(network: Networks, path: PathLike) -> None:
     links, strengths = drawn_links(network)
     colours = to_rgba_array([RED, BLUE])[(links.weights > 0).astype(int)]
     colours[:, 3] = (0.15 + 0.75 * strengths) * min(1, (150 / max(len(strengths), 1)) ** 0.3)
+    # A few links to hidden nodes would be lost among the many that are direct.
+    rare = links.delayed | (np.maximum(links.sources, links.targets) >= interface.first_hidden)
+    if rare.sum() <= _MAX_STRESSED:
+        colours[rare, 3], strengths[rare] = 1, np.maximum(strengths[rare], 0.3)
     curves = [
         _arc(places[source], places[target]) if delayed else places[[source, target]]
         for source, target, delayed in zip(links.sources, links.targets, links.delayed, strict=True)

@@ -1,7 +1,7 @@
 """Figures that compare agents over seeds."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import ceil
 from typing import Any, NamedTuple
@@ -68,7 +68,7 @@ def draw_differences(
     names = list(varied)
     sides = names[: len(names) // 2], names[len(names) // 2 :]
     down, across = (
-        [str(values) for values in product(*(varied[n] for n in side))] for side in sides
+        [_label(values) for values in product(*map(varied.__getitem__, side))] for side in sides
     )
     grid = np.full((len(down), len(across)), np.nan)
     with figure(
@@ -78,7 +78,7 @@ def draw_differences(
         marks: dict[str, list[tuple[int, int]]] = {"none": [], "black": []}
         for row in rows:
             y, x = (
-                labels.index(str(tuple(row[name] for name in side)))
+                labels.index(_label(row[name] for name in side))
                 for labels, side in zip((down, across), sides, strict=True)
             )
             grid[y, x] = row["difference"]
@@ -104,7 +104,7 @@ def draw_differences(
             (axes.yaxis, down, sides[0], axes.axhline),
             (axes.xaxis, across, sides[1], axes.axvline),
         ]:
-            axis.set_ticks(range(len(labels)), [label.strip("(,)") for label in labels], fontsize=8)
+            axis.set_ticks(range(len(labels)), labels, fontsize=8)
             axis.set_label_text(", ".join(side))
             group = len(varied[side[-1]])
             for edge in range(group, len(labels), group):
@@ -115,3 +115,7 @@ def draw_differences(
         drawing.colorbar(image, label=f"{agent} minus {against}", shrink=0.8)
         axes.set_title(f"Red: {agent} is ahead. Blue: {against} is ahead.")
         drawing.legend(loc="outside lower center", ncols=2)
+
+
+def _label(values: Iterable[Any]) -> str:
+    return ", ".join(map(str, values))

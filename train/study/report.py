@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import combinations
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -122,10 +123,9 @@ def _draw(
 ) -> list[str]:
     """Curves where the conditions are few, and a map of the differences where they form a grid."""
     figures = []
-    varied = {**study.vary.env_kwargs, **study.vary.settings}
-    varied = {key: values for key, values in varied.items() if len(values) > 1}
+    varied = _grid_axes(study)
     pair = [row for row in comparisons if [row["against"], row["agent"]] == study.names[:2]]
-    if len(varied) > 1 and len(study.cases) == 1 and pair:
+    if len(varied) > 1 and pair:
         draw_differences(pair, varied, out / "differences.png")
         figures.append("differences.png")
     if len(study.conditions) <= _MAX_PANELS:
@@ -144,6 +144,18 @@ def _draw(
             draw_bands(panels, study.names, column.replace("_", " "), lines, out / file)
             figures.append(file)
     return figures
+
+
+def _grid_axes(study: Study) -> dict[str, list[Any]]:
+    """The factors that span the conditions. Cases are one, if a single value tells them apart."""
+    axes = {**study.vary.env_kwargs, **study.vary.settings}
+    for key in study.cases[0].factors:
+        values = [case.factors.get(key) for case in study.cases]
+        if None not in values and len(set(map(str, values))) == len(values):
+            axes = {key: values} | axes
+            break
+    spanned = prod(map(len, axes.values())) == len(study.conditions)
+    return {key: values for key, values in axes.items() if len(values) > 1 and spanned}
 
 
 def _band(store: Store, cell: _Cell, column: str) -> Band:
