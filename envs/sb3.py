@@ -13,7 +13,7 @@ from .._jit import Array
 try:
     from stable_baselines3.common.vec_env import VecEnv
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("this module needs: pip install 'tweann[sb3]'") from error
+    raise ModuleNotFoundError("this module needs tweann's [sb3] extra") from error
 
 _Indices = int | Iterable[int] | None
 

@@ -1,6 +1,6 @@
 """Train Stable-Baselines3's PPO on one of the tasks, and test it on fresh episodes.
 
-pip install 'tweann[sb3]'
+pip install ".[sb3]"
 python examples/ppo.py gridworld
 """
 

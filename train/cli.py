@@ -1,6 +1,7 @@
 """The `tweann` command. Each command loads only what it needs."""
 
 import json
+import logging
 import os
 import re
 import sys
@@ -90,6 +91,7 @@ def train(
     target_return: Target = None,
     episodes: Annotated[int | None, Option(help="For each network; by default it adapts.")] = None,
     test_episodes: Annotated[int | None, Option(help="For each generation's best.")] = None,
+    test_every: Annotated[int, Option(help="Generations between tests.")] = 1,
     seed: Seed = 0,
     start: Annotated[Path | None, Option(help="A policy file to search from.")] = None,
     out: Annotated[
@@ -102,6 +104,7 @@ def train(
     """Evolve a network.
 
     Without a limit, the run ends at the env's reward threshold or after 300 generations.
+    Ctrl-C stops it, and `tweann resume` goes on.
     """
     out, env_kwargs = out or _fresh_folder(f"{env_id}-{agent}"), _parse(env)
     run = runs.train(
@@ -115,6 +118,7 @@ def train(
         target_return=target_return,
         episodes=episodes,
         test_episodes=test_episodes,
+        test_every=test_every,
         seed=seed,
         start=start,
         out=out,
@@ -273,10 +277,13 @@ def report(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 def main() -> None:
     """Run a command. A failure is one line, unless TWEANN_DEBUG=1 asks for the traceback."""
+    debugs, log = bool(os.environ.get("TWEANN_DEBUG")), logging.StreamHandler()
+    log.addFilter(lambda record: debugs or not record.exc_info)  # libraries log tracebacks too
+    logging.basicConfig(handlers=[log])
     try:
         app(prog_name="tweann")
     except Exception as error:
-        if os.environ.get("TWEANN_DEBUG"):
+        if debugs:
             raise
         if isinstance(error, OSError) and error.strerror:
             message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror

@@ -14,6 +14,13 @@ from .folder import RunFolder, stored_env
 from .rollouts import EnvLike, Purpose, Recipe, Rollouts
 
 PRETRAINED = Path(str(files(__package__))) / "pretrained"
+_SHIPPED = {
+    "KalyanGrid-v0": "gridworld",
+    "ContinuousPursuit-v0": "pursuit",
+    "DoublePole-v0": "pole",
+    "Platformer-v0": "platformer",
+    "MarioAI-v0": "platformer",
+}
 
 
 @dataclass(frozen=True)
@@ -88,8 +95,9 @@ def open_policy(
     elif Path(source).is_file():
         policy = load_policy(source)
     else:
-        shipped = {folder.name: folder for folder in PRETRAINED.glob("*-v*")}
-        folder = RunFolder(source if Path(source).exists() else shipped.get(str(source), source))
+        if not Path(source).exists() and (shipped := _SHIPPED.get(str(source))):
+            source, env = PRETRAINED / shipped, env or str(source)
+        folder = RunFolder(source)
         env, env_kwargs = stored_env(folder.read_config(), env, env_kwargs)
         policy = load_policy(folder.policy_file)
     if env is None:

@@ -1,5 +1,7 @@
 """`train` and `resume`: a trainer, a folder and a progress bar, run to the end."""
 
+import shlex
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -162,6 +164,12 @@ def _finish(
                     folder.save(trainer)
                     between_generations = True
                     next_save = began + max(_SAVE_SECONDS, (time.monotonic() - began) / _SAVE_SHARE)
+    except KeyboardInterrupt:
+        if folder and shown:
+            print(
+                f"Stopped. To go on: tweann resume {shlex.quote(str(folder.path))}", file=sys.stderr
+            )
+        raise
     finally:
         if folder and between_generations and trainer.metrics:
             folder.save(trainer)

@@ -68,7 +68,8 @@ class Player:
         """
         rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
         awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
-        _advance(rows, awake, *self._arguments)
+        if not _advance(rows, awake, *self._arguments):
+            raise ValueError("an observation holds NaN or infinity, or overflows the network")
         return self._actions
 
 
@@ -91,6 +92,7 @@ def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
     starts = np.searchsorted(neurons[inner], np.arange(count + 1))
     slots = (sources[inner] - interface.first_output + most_neurons * delayed[inner]) * WIDTH
     listens = dense[:, : interface.num_inputs].any(axis=1)
+    # An activation that nothing reads is skipped, but a lone network may be watched.
     heard = np.full(count, interface.decoding >= Decoding.SCALED or len(networks) == 1)
     heard[(neurons + sources - targets)[inner]] = True
     table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
@@ -164,6 +166,32 @@ def _decide(
     return value if activation == _SIGMOID else multiply_add(value, 0.5, 0.5)
 
 
+@subroutine
+def _write_actions(
+    decoding: int,
+    activation: int,
+    components: Array,
+    values: Array,
+    sums_at: int,
+    decision_at: int,
+    actions: Array,
+    row: int,
+    count: int,
+) -> None:
+    output, at, first = 0, np.uint64(decision_at), np.uint64(row)  # unsigned, so loops vectorise
+    for k in range(len(components)):
+        choices, low, high = int(components[k, 0]), components[k, 1], components[k, 2]
+        store(values, at, WIDTH, _decide(decoding, activation, values, sums_at, output, choices))
+        output += choices
+        if decoding <= _POSITIVE:
+            for r in range(np.uint64(count)):
+                actions[first + r, k] = int(low) + np.int32(values[at + r])
+        else:
+            for r in range(np.uint64(count)):
+                action = min(max(low + values[at + r] * (high - low), low), high)
+                actions[first + r, k] = np.rint(action) if decoding == _ROUNDED else action
+
+
 @kernel
 def _advance(
     observations: Array,
@@ -179,12 +207,17 @@ def _advance(
     remembers: Array,
     values: Array,
     actions: Array,
-) -> None:
-    """`values` is scratch, in packs: this step's neurons, last step's, output sums, a decision."""
+) -> bool:
+    """Return whether all sums were finite.
+
+    `table` has a row a neuron: the span of its links from neurons, whether it has any from
+    inputs, and whether anything reads its value. `values` is scratch, in packs: this step's
+    neurons, the last step's, the outputs' sums, and one decision.
+    """
     rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
     past_at = memory.shape[1] * WIDTH
     sums_at, decision_at = 2 * past_at, 2 * past_at + outputs * WIDTH
-    block = -1
+    block, broken = -1, 0
     for network in range(len(firsts) - 1):
         first, neurons = firsts[network], firsts[network + 1] - firsts[network]
         stop = (network + 1) * rows
@@ -200,6 +233,7 @@ def _advance(
                     remembers[block] = False
                 continue
             remembers[block] = True
+            # One sweep over a full block beats picking rows, unless few are awake.
             wanted = live if count < WIDTH or not live & (live >> 1) & (live >> 2) else 0xFFFF
             for slot in range(neurons):
                 past = load(memory, block * past_at + slot * WIDTH, WIDTH)
@@ -211,6 +245,7 @@ def _advance(
                 total = full(dense[neuron, np.uint32(observations.shape[1])])
                 if table[neuron, 2]:
                     total = total + row_dots(observations, row, wanted, dense, neuron)
+                    broken |= nonzero_bits(total * 0) & live
                 for link in range(table[neuron, 0], table[neuron, 1]):
                     total = multiply_add(load(values, slots[link], WIDTH), weights[link], total)
                 if slot < outputs:
@@ -225,21 +260,7 @@ def _advance(
                 store(values, slot * WIDTH, WIDTH, value)
                 store(memory, block * past_at + slot * WIDTH, WIDTH, value)
 
-            output = 0
-            for k in range(len(components)):
-                choices, low, high = int(components[k, 0]), components[k, 1], components[k, 2]
-                decision = _decide(decoding, activation, values, sums_at, output, choices)
-                store(values, decision_at, WIDTH, decision)
-                output += choices
-                if decoding <= _POSITIVE:
-                    start = int(low)
-                    for r in range(np.uint64(count)):
-                        index = np.int32(values[np.uint64(decision_at) + r])
-                        actions[np.uint64(row) + r, k] = start + index
-                else:
-                    for r in range(np.uint64(count)):
-                        share = values[np.uint64(decision_at) + r]
-                        action = min(max(low + share * (high - low), low), high)
-                        actions[np.uint64(row) + r, k] = (
-                            np.rint(action) if decoding == _ROUNDED else action
-                        )
+            _write_actions(
+                decoding, activation, components, values, sums_at, decision_at, actions, row, count
+            )
+    return not broken

@@ -15,7 +15,7 @@ from .task import Pursuit, hunter_spaces
 try:
     from pettingzoo import ParallelEnv
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("this module needs: pip install 'tweann[pettingzoo]'") from error
+    raise ModuleNotFoundError("this module needs tweann's [pettingzoo] extra") from error
 
 _ByHunter = dict[str, Any]
 

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 
-from ..._jit import Array, kernel
+from ..._jit import Array
 from ...agents.networks import Interface
 
 MAX_UNLIMITED_STEPS = 200_000
@@ -65,7 +65,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         self._has_states = "num_states" in self._envs[0].metadata
         for lane in self._playing:
             self._start(lane, int(seed[lane]))
-        return self._checked_observations(), {"state": self._states}
+        return self._observations, {"state": self._states}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         rewards, flags = np.zeros(self.num_envs), np.zeros((3, self.num_envs), bool)
@@ -92,7 +92,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         for lane in self._restarting:
             self._start(lane)
         self._playing, self._restarting = playing + self._restarting, restarting
-        return self._checked_observations(), rewards, flags[0], flags[1], infos
+        return self._observations, rewards, flags[0], flags[1], infos
 
     def close_extras(self, **kwargs: Any) -> None:
         for env in self._envs:
@@ -108,16 +108,3 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         self._observations[lane] = observation
         if self._has_states:
             self._states[lane] = info.get("state", -1)
-
-    def _checked_observations(self) -> Array:
-        if not _all_finite(self._observations[: len(self._envs)]):
-            raise ValueError("the env gave an observation that holds NaN or infinity")
-        return self._observations
-
-
-@kernel
-def _all_finite(rows: Array) -> bool:
-    finite = True
-    for value in rows.reshape(-1):
-        finite &= abs(value) < np.inf
-    return finite

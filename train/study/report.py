@@ -104,7 +104,7 @@ def _summarise(cell: _Cell) -> Row:
     figures |= {"high": mean + margin, "median": float(np.median(values))}
     for key in rows[0]:
         known = [row[key] for row in rows if row.get(key) is not None]
-        if known and (key in _RESULTS[2:] or key == "episodes" or " on " in key):
+        if known and (key in (*_RESULTS, "episodes") or " on " in key) and key != measure:
             figures[key] = float(np.mean(known))
     return figures
 
@@ -134,7 +134,7 @@ def _draw(
             _measure(cell) == "score" for group in cells.values() for cell in group.values()
         )
         for file, column, lines in [
-            ("curves.png", "test_score" if scored else "test_return", [] if scored else baselines),
+            ("curves.png", "test_score" if scored else "test_return", baselines),
             ("sizes.png", "links", []),
         ]:
             panels = {

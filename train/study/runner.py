@@ -18,7 +18,7 @@ from ..workers import check_jobs
 from .plan import Job, Study, load_study
 from .slots import run_tasks
 from .store import Store, open_store
-from .tasks import baseline_return, run_job, run_transfer
+from .tasks import baseline, run_job, run_transfer
 
 _Task = tuple[Job, Callable[[], Any]]
 
@@ -74,7 +74,7 @@ def run_study(
 
     with exclusively(out), open_store(out) as store:
         baselines = [
-            baseline_return(
+            baseline(
                 Recipe(
                     env, study.job(condition, study.agents[0], study.first_seed).config.env_kwargs
                 )

@@ -38,8 +38,8 @@ def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
         return _figures(measure(policy, rollouts, episodes, job.config.seed))
 
 
-def baseline_return(recipe: Recipe, episodes: int = 1000) -> float | None:
-    """The mean return of the env's scripted policy, if it has one."""
+def baseline(recipe: Recipe, episodes: int = 1000) -> float | None:
+    """The score of the env's scripted policy, or else its mean return. None if it has none."""
     script = recipe.metadata.get("baseline")
     if script is None or not recipe.is_native:
         return None
@@ -50,7 +50,8 @@ def baseline_return(recipe: Recipe, episodes: int = 1000) -> float | None:
         while left:
             observations, rewards, terminated, truncated, _ = envs.step(script(observations))
             total, left = total + rewards.sum(), left - int((terminated | truncated).sum())
-        return float(total / episodes)
+        score = recipe.score(total / episodes)
+        return float(total / episodes) if score is None else score
     finally:
         envs.close()
 

@@ -1,0 +1,175 @@
+"""How well the agents learn. Seeds start at 0; defaults were tuned on seeds from 100 up.
+
+python -m benchmarks.learning xor pole control pursuit gridworld
+"""
+
+import argparse
+import time
+from itertools import count
+from statistics import mean, median
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from tests.toys import answers_xor
+
+from tweann.train import evaluate, train
+
+from . import neat_python
+from .evolution import HARD_GRID
+
+CONTROL = ["CartPole-v1", "Acrobot-v1", "MountainCarContinuous-v0", "LunarLander-v3"]
+CONTROL_SECONDS = 150
+
+
+def xor() -> None:
+    """Evaluations until the champion gets all four answers right, each from an empty memory."""
+    for settings in ({}, {"recurrent_rate": 0}):
+        options: dict[str, Any] = {"settings": settings, "episodes": 1, "progress": False}
+        runs = [
+            train(
+                "Xor-v0", "neat", seed=seed, callback=lambda run: answers_xor(run.policy), **options
+            )
+            for seed in range(50)
+        ]
+        _report_cost(f"XOR, neat {settings}", runs, [answers_xor(run.policy) for run in runs])
+
+
+def pole() -> None:
+    """Evaluations until 100,000 steps are balanced."""
+    with_velocities = [(agent, True) for agent in ("neat", "seamless", "gradual")]
+    without = [(agent, False) for agent in ("cma-tweann", "auto", "seamless", "gradual")]
+    for agent, velocities in with_velocities + without:
+        options: dict[str, Any] = {
+            "target_return": 100_000,
+            "max_episodes": 30_000,
+            "progress": False,
+        }
+        runs = [
+            train(
+                "DoublePole-v0", agent, env_kwargs={"velocities": velocities}, seed=seed, **options
+            )
+            for seed in range(50)
+        ]
+        solved = [run.ending == "target_return" for run in runs]
+        _report_cost(f"double pole, {velocities=}, {agent}", runs, solved)
+
+
+def gridworld() -> None:
+    """The score of `auto` at (9, .4, 1, .4) after 2.5 million episodes, on 25 maps."""
+    scores = []
+    for seed in range(25):
+        kwargs = HARD_GRID | {"map_seed": seed}
+        run = train(
+            "KalyanGrid-v0", env_kwargs=kwargs, max_episodes=2_500_000, seed=seed, progress=False
+        )
+        scores.append(
+            evaluate(
+                run.policy, "KalyanGrid-v0", env_kwargs=kwargs, episodes=200_000, seed=seed
+            ).score
+        )
+    print(
+        f"gridworld, auto: {np.mean(scores):.3f} ± {np.std(scores, ddof=1) / 5:.3f} (standard error)"
+    )
+
+
+def pursuit() -> None:
+    """The steps to capture of `auto` after 200,000 episodes, on 1,000 fresh starts."""
+    for actions in ("discrete", "real"):
+        where: dict[str, Any] = {"env": "ContinuousPursuit-v0", "env_kwargs": {"actions": actions}}
+        runs = [
+            train(**where, max_episodes=200_000, test_every=5, seed=seed, progress=False)
+            for seed in range(5)
+        ]
+        steps = [round(evaluate(run.policy, **where, episodes=1000).mean_length) for run in runs]
+        seconds = median(run.metrics[-1]["seconds"] for run in runs)
+        print(
+            f"pursuit, {actions}, auto: median {median(steps)} of {steps}, {seconds:.0f} s a run",
+            flush=True,
+        )
+
+
+def control(env_ids: list[str], agents: list[str], seeds: int) -> None:
+    """CPU seconds until a policy is confirmed at the threshold, then its return on 100 episodes."""
+    for env_id in env_ids:
+        threshold = gym.spec(env_id).reward_threshold
+        for agent in agents:
+            solve = _peer_solves if agent == "neat-python" else _we_solve
+            results = [solve(env_id, agent, threshold, seed) for seed in range(seeds)]
+            seconds, returns = zip(*results, strict=True)
+            print(
+                f"{env_id} ({threshold}), {agent}: median {median(seconds):.2f} s of {np.round(seconds, 1)}, "
+                f"fresh returns {np.round(returns)}",
+                flush=True,
+            )
+
+
+def _we_solve(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float]:
+    train(
+        env_id, agent, generations=1, env_kwargs={"max_episode_steps": 2}, progress=False
+    )  # compiles
+    began = time.process_time()
+    run = train(
+        env_id,
+        agent,
+        target_return=threshold,
+        max_seconds=CONTROL_SECONDS,
+        seed=seed,
+        progress=False,
+    )
+    return time.process_time() - began, evaluate(run.policy, env_id).mean_return
+
+
+def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float]:
+    """One episode a genome. A best that reaches the threshold must do so on 10, then 90 more."""
+    env: Any = gym.make(env_id)
+    is_choice, seeds = isinstance(env.action_space, gym.spaces.Discrete), count(seed * 10**7)
+    outputs = int(env.action_space.n) if is_choice else env.action_space.shape[0]
+    generation = neat_python.population(env.observation_space.shape[0], outputs, 150, seed)
+
+    def play(network: Any) -> float:
+        (observation, _), total, ended = env.reset(seed=next(seeds)), 0.0, False
+        while not ended:
+            values = network.activate(observation.tolist())
+            action = values.index(max(values)) if is_choice else 2 * np.float32(values) - 1
+            observation, reward, terminated, truncated, _ = env.step(action)
+            total, ended = total + reward, terminated or truncated
+        return total
+
+    began = time.process_time()
+    while True:
+        networks = neat_python.networks(generation)
+        fitness = [play(network) for network in networks]
+        best = networks[int(np.argmax(fitness))]
+        rounds = (mean(play(best) for _ in range(size)) >= threshold for size in (10, 90))
+        if (
+            max(fitness) >= threshold and all(rounds)
+        ) or time.process_time() - began > CONTROL_SECONDS:
+            return time.process_time() - began, mean(play(best) for _ in range(100))
+        neat_python.advance(generation, fitness.copy)
+
+
+def _report_cost(job: str, runs: list[Any], solved: list[bool]) -> None:
+    costs = [run.metrics[-1]["episodes"] for run in runs]
+    print(
+        f"{job}: {sum(solved)} of {len(runs)} solved, mean {mean(costs):,.0f}, median {median(costs):,.0f}",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks.learning", description=__doc__)
+    parser.add_argument(
+        "jobs", nargs="+", choices=["xor", "pole", "gridworld", "pursuit", "control"]
+    )
+    parser.add_argument("--envs", nargs="+", default=CONTROL, help="for control")
+    parser.add_argument(
+        "--agents", nargs="+", default=["auto", "neat", "neat-python"], help="for control"
+    )
+    parser.add_argument("--seeds", type=int, default=5, help="for control")
+    given = parser.parse_args()
+    for job in given.jobs:
+        if job == "control":
+            control(given.envs, given.agents, given.seeds)
+        else:
+            globals()[job]()
