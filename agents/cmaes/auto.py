@@ -34,7 +34,6 @@ class AutoSettings(SearchSettings):
     """Progress is judged over at least this many generations, plus twice the dimension's root."""
     max_population: Annotated[int, Field(ge=4, le=100_000)] = 256
     max_hidden: Annotated[int, Field(ge=0, le=1000)] = 32
-    first_hidden: int = 0
 
 
 class Auto(CmaAgent[AutoSettings]):
@@ -55,8 +54,6 @@ class Auto(CmaAgent[AutoSettings]):
         self._scaling = Scaling.none(self.interface.num_inputs)
         self.wants_observations = self.settings.scale_inputs and start is None
         self._history: list[list[float]] = []  # each generation's median fitness and reliability
-        if self.settings.first_hidden:
-            self._add_hidden(self.settings.first_hidden, self.population)
         self._average = self.search.mean
 
     def _express(self, points: Array) -> Networks:
