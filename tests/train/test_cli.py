@@ -120,10 +120,13 @@ def typed(monkeypatch):
     return press
 
 
-def test_watching_pauses_steps_and_speeds_up(typed):
+def test_watching_pauses_and_steps(typed):
     actions = typed("space", "a", "a", "right", "right")
     screen.watch("ContinuousPursuit-v0")
     assert len(actions) == 2
+
+
+def test_watching_speeds_up(typed):
     actions = typed("up", "up", "up")
     screen.watch("ContinuousPursuit-v0")
     assert len(actions) == pytest.approx(20 * 0.1 * (2 + 4 + 8 + 8), abs=1)
