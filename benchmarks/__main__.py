@@ -28,11 +28,8 @@ def main() -> None:
 
     print("| Job | Ours | Peer | Peer's | Ratio |\n|---|---|---|---|---|")
     for job, peer, ours, theirs in _comparisons(options.only, options.tensorneat):
-        versus = (
-            "| |"
-            if isnan(theirs)
-            else f"{peer} | {_duration(theirs)} | **{theirs / ours:,.{int(theirs < 20 * ours) * 2}f}**"
-        )
+        ratio = f"{theirs / ours:,.0f}" if theirs > 20 * ours else f"{theirs / ours:.2f}"
+        versus = "| |" if isnan(theirs) else f"{peer} | {_duration(theirs)} | **{ratio}**"
         print(f"| {job} | {_duration(ours)} | {versus} |", flush=True)
     if "scaling" in options.only:
         print(*("", *scaling.measure()), sep="\n")

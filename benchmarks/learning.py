@@ -11,8 +11,8 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from tests.toys import answers_xor
 
+from tests.toys import answers_xor
 from tweann.train import evaluate, train
 
 from . import neat_python
@@ -68,18 +68,16 @@ def gridworld() -> None:
                 run.policy, "KalyanGrid-v0", env_kwargs=kwargs, episodes=200_000, seed=seed
             ).score
         )
-    print(
-        f"gridworld, auto: {np.mean(scores):.3f} ± {np.std(scores, ddof=1) / 5:.3f} (standard error)"
-    )
+    print(f"gridworld, auto: {np.mean(scores):.3f} ± {np.std(scores, ddof=1) / 5:.3f} (s.e.)")
 
 
-def pursuit() -> None:
+def pursuit(seeds: int) -> None:
     """The steps to capture of `auto` after 200,000 episodes, on 1,000 fresh starts."""
     for actions in ("discrete", "real"):
         where: dict[str, Any] = {"env": "ContinuousPursuit-v0", "env_kwargs": {"actions": actions}}
         runs = [
             train(**where, max_episodes=200_000, test_every=5, seed=seed, progress=False)
-            for seed in range(5)
+            for seed in range(seeds)
         ]
         steps = [round(evaluate(run.policy, **where, episodes=1000).mean_length) for run in runs]
         seconds = median(run.metrics[-1]["seconds"] for run in runs)
@@ -98,8 +96,8 @@ def control(env_ids: list[str], agents: list[str], seeds: int) -> None:
             results = [solve(env_id, agent, threshold, seed) for seed in range(seeds)]
             seconds, returns = zip(*results, strict=True)
             print(
-                f"{env_id} ({threshold}), {agent}: median {median(seconds):.2f} s of {np.round(seconds, 1)}, "
-                f"fresh returns {np.round(returns)}",
+                f"{env_id} ({threshold}), {agent}: median {median(seconds):.2f} s "
+                f"of {np.round(seconds, 1)}, fresh returns {np.round(returns)}",
                 flush=True,
             )
 
@@ -152,7 +150,8 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
 def _report_cost(job: str, runs: list[Any], solved: list[bool]) -> None:
     costs = [run.metrics[-1]["episodes"] for run in runs]
     print(
-        f"{job}: {sum(solved)} of {len(runs)} solved, mean {mean(costs):,.0f}, median {median(costs):,.0f}",
+        f"{job}: {sum(solved)} of {len(runs)} solved, "
+        f"mean {mean(costs):,.0f}, median {median(costs):,.0f}",
         flush=True,
     )
 
@@ -166,10 +165,12 @@ if __name__ == "__main__":
     parser.add_argument(
         "--agents", nargs="+", default=["auto", "neat", "neat-python"], help="for control"
     )
-    parser.add_argument("--seeds", type=int, default=5, help="for control")
+    parser.add_argument("--seeds", type=int, default=5, help="for control and pursuit")
     given = parser.parse_args()
     for job in given.jobs:
         if job == "control":
             control(given.envs, given.agents, given.seeds)
+        elif job == "pursuit":
+            pursuit(given.seeds)
         else:
-            globals()[job]()
+            {"xor": xor, "pole": pole, "gridworld": gridworld}[job]()

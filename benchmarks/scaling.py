@@ -23,7 +23,8 @@ def measure() -> Iterator[str]:
         for key, value in _TENFOLD.items():
             seconds, megabytes = _cost(agent, **_USUAL | {key: value})
             name = "inputs" if key == "size" else key
-            yield f"| {name} | `{agent}` | x{seconds / usual[0]:.1f} | x{megabytes / usual[1]:.1f} |"
+            growth = f"x{seconds / usual[0]:.1f} | x{megabytes / usual[1]:.1f}"
+            yield f"| {name} | `{agent}` | {growth} |"
     protocol = f"train('KalyanGrid-v0', 'neat-behavior', **{PROTOCOL})"
     pursuit = "train('ContinuousPursuit-v0', 'seamless', generations=3, episodes=10)"
     yield ""
@@ -42,9 +43,8 @@ def _cost(agent: str, population: int, episodes: int, size: int, generations: in
         "settings": {"population": population}
         | ({"covariance": "diagonal"} if agent == "auto" else {})
     }
-    code = (
-        "import time; from tweann.train import train\n"
-        f"run = lambda n: train('KalyanGrid-v0', {agent!r}, generations=n, progress=False, **{arguments})\n"
-        f"run(2); began = time.process_time(); run({generations}); print(time.process_time() - began)"
+    call = f"train('KalyanGrid-v0', {agent!r}, progress=False, **{arguments}, generations="
+    return with_peak_memory(
+        f"import time; from tweann.train import train; {call}2); began = time.process_time(); "
+        f"{call}{generations}); print(time.process_time() - began)"
     )
-    return with_peak_memory(code)

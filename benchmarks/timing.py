@@ -34,7 +34,7 @@ def wall_seconds(work: Callable[[], object]) -> float:
 def race(
     ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 5
 ) -> tuple[float, float]:
-    """The medians of two measurements, after a warm-up. They take turns, as a host's speed drifts."""
+    """The medians of two measurements after a warm-up. They take turns, as speed drifts."""
     pairs = [(ours(), theirs()) for _ in range(rounds + 1)][1:]
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
 

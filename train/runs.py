@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -194,9 +195,9 @@ def _share_done(trainer: Trainer) -> float:
 
 
 def _caption(row: Row) -> str:
-    caption = f"generation {row['generation']}, best {row['best_fitness']:.5g}"
-    if row["best_fitness"] == row["mean_fitness"]:
-        caption += " (flat: all networks tie)"
+    is_flat = isclose(row["best_fitness"], row["mean_fitness"], rel_tol=1e-12)
+    caption = f"generation {row['generation']}, {'flat at' if is_flat else 'best'} "
+    caption += f"{row['best_fitness']:.5g}"
     if row["test_return"] is not None:
         caption += f", test {row['test_return']:.5g}"
     return caption

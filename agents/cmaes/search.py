@@ -17,6 +17,7 @@ from ..base import State
 FULL_UP_TO = 500
 """Dimensions. Above, a full covariance costs more than the episodes, and learns too slowly."""
 _MAX_FULL, _MAX_SAMPLED = 5000, 2**26
+_MAX_CONDITION = 1e12
 _FLAT_WIDENING, _MAX_WIDENING = 1.05, 100.0
 
 # What `cma` carries from one generation to the next, under CSA and without injected samples.
@@ -91,14 +92,14 @@ class Search:
             "CMA_diagonal": self.diagonal,
             "CMA_mirrors": 0,
             "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,  # TPA draws from the global RNG
-            "conditioncov_alleviate": None,
+            "conditioncov_alleviate": False,  # it would change the meaning of coordinates
             "seed": np.nan,
             "randn": self._draw,
             "verbose": -10,
         }
         self._samples = np.zeros((0, size))
         self._strategy = cma.CMAEvolutionStrategy(np.zeros(size), settings.sigma, options)
-        self._strategy.sm.condition_limit = 1e12
+        self._strategy.sm.condition_limit = _MAX_CONDITION
         # `cma` finishes setting itself up in its first generation. Play one, then wipe its trace.
         self._rng = np.random.default_rng(0)
         self.ask()
@@ -118,7 +119,8 @@ class Search:
 
     def ask(self) -> Array:
         """A generation's points, one a row."""
-        with self._threads.limit(limits=1):  # so that results do not depend on the core count
+        # One thread, so that results do not depend on the number of cores.
+        with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
             self._samples = np.ascontiguousarray(self._strategy.ask_geno())
         return self._samples
 
@@ -197,10 +199,13 @@ class Search:
             matrix = covariance if covariance.ndim == 2 else np.diag(covariance)
             with self._threads.limit(limits=1):
                 variances, basis = np.linalg.eigh(matrix)
+                if variances[0] < (least := variances[-1] / _MAX_CONDITION):
+                    variances = np.maximum(variances, least)
+                    matrix = basis * variances @ basis.T
             values |= {
                 "sm.C": matrix,
                 "sm.B": basis,
-                "sm.D": np.sqrt(np.maximum(variances, 1e-300)),
+                "sm.D": np.sqrt(variances),
             }
             values |= {"sm.count_tell": 0, "sm.last_update": 0}
         self.restore({path: np.array(value) for path, value in values.items()})

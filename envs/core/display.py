@@ -1,5 +1,6 @@
 """Turns a task's drawings into arrays, or shows them in a window. pygame loads on first use."""
 
+import os
 from collections.abc import Sequence
 from math import ceil, sqrt
 from typing import Any
@@ -48,6 +49,7 @@ class Display:
         columns = ceil(sqrt(len(tiles)))
         width, height = (side // columns for side in tiles[0].get_size())
         if self._window is None:
+            os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SIGTERM would be swallowed
             pygame.display.init()
             size = (width * columns, height * ceil(len(tiles) / columns))
             self._window, self._clock = pygame.Window("tweann", size), pygame.time.Clock()

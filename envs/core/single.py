@@ -23,6 +23,12 @@ def describe(task: Task) -> dict[str, Any]:
     }
 
 
+def seed_sampling(action_space: gymnasium.Space[Any], seed: int) -> None:
+    """Make a random baseline repeat under `reset(seed=...)`, unless the user seeded it already."""
+    if action_space._np_random is None:
+        action_space.seed(seed)
+
+
 class TaskEnv(gymnasium.Env[Array, Any]):
     """One episode at a time. A subclass only names its `task_type`."""
 
@@ -47,6 +53,7 @@ class TaskEnv(gymnasium.Env[Array, Any]):
             super().reset(seed=seed)
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
             self.task.seed(_LANE, np.array([seed % 2**64], np.uint64))
+            seed_sampling(self.action_space, seed)
             self._seeded = True
         self._playing = False
         self.task.start(_LANE, options)

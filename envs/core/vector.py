@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..._jit import Array, kernel
 from .display import RENDER_MODES, Display
-from .single import describe
+from .single import describe, seed_sampling
 from .task import TERMINATED, TRUNCATED, Task
 
 _ENDLESS = 2**31 - 1
@@ -156,6 +156,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if seed is None:
             return
         if isinstance(seed, (int, np.integer)):
+            seed_sampling(self.action_space, abs(int(seed)))
             seed = range(seed, seed + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"a list of seeds must have {self.num_envs} entries, got {len(seed)}")

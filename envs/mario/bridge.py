@@ -12,7 +12,8 @@ from pydantic import Field, Strict
 
 from ..._jit import Array
 from . import scene
-from .game import Game, GameArguments
+from .arguments import GameArguments
+from .game import Game
 from .jvm import Jvm, find_java, resolve_classpath
 
 MAX_LANES = 8192

@@ -1,19 +1,18 @@
-"""What the two games share: arguments, spaces, level seeds, reports and pictures."""
+"""What the two games share: spaces, level seeds, reports and pictures."""
 
 from abc import abstractmethod
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import Field, field_validator
 
 from ..._jit import Array, kernel
-from ..._settings import Settings
 from ..core import Task
 from ..core.random import below
+from .arguments import GameArguments
 from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
 from .observation import observation_space, report
-from .scene import CELL, MAX_COLUMNS, START, TICKS_PER_TIME_UNIT, empty_scene
+from .scene import CELL, START, TICKS_PER_TIME_UNIT, empty_scene
 from .scripts import hop
 
 if TYPE_CHECKING:
@@ -21,34 +20,6 @@ if TYPE_CHECKING:
 
 MAX_TOTAL_COLUMNS = 2**25
 """Lanes times length: 1 GB of levels."""
-
-
-class GameArguments(Settings):
-    """The arguments of both games."""
-
-    difficulty: Annotated[int, Field(ge=0, le=2)] = 0
-    """0 has walkers; 1 adds gaps, shellbacks and wings; 2 has more of them."""
-    view: Annotated[int, Field(ge=1, le=19)] = 5
-    """Cells a side of the two grids around the player. Odd."""
-    motion: bool = False
-    """Also observe the player's velocity and place within the cell."""
-    actions: Literal["keys", "discrete"] = "keys"
-    """Five keys, or nine combinations of them."""
-    time_limit: Annotated[int, Field(ge=1, le=100_000)] = 200
-    """In units of 15 steps."""
-    length: Annotated[int, Field(ge=50, le=MAX_COLUMNS)] = 256
-    """Of a level, in cells."""
-    enemies: bool = True
-    """False gives the same terrain with nobody on it."""
-    show_view: bool = False
-    """Draw what the agent sees over the scene."""
-
-    @field_validator("view")
-    @classmethod
-    def _has_a_middle(cls, view: int) -> int:
-        if view % 2 == 0:
-            raise ValueError(f"must be odd, so that the player is in the middle, got {view}")
-        return view
 
 
 class Game(Task):

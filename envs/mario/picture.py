@@ -26,7 +26,7 @@ from .scene import (
 from .sprites import ZOOM
 
 if TYPE_CHECKING:
-    from .game import GameArguments
+    from .arguments import GameArguments
 
 _WIDTH, _HEIGHT, _TILE = SCREEN * ZOOM, ROWS * CELL * ZOOM, CELL * ZOOM
 _ZENITH, _HORIZON = (34, 44, 92), (244, 166, 132)

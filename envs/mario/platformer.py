@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ..._jit import Array
-from .game import Game, GameArguments
+from .arguments import GameArguments
+from .game import Game
 from .generator import generate
 from .levels import Level, load_level, read_level
 from .rules import place_players, tick

@@ -113,3 +113,10 @@ def test_seamless_searches_a_weight_and_a_switch_for_each_link_of_the_maximal_ne
     links = (3 + 1) * 4 + (4 + 1) * 2 + 6**2
     assert len(agent.search.mean) == 2 * links
     assert np.diff(agent.ask().offsets).mean() == pytest.approx(links / 2, rel=0.15)
+
+
+def test_reshaping_survives_a_covariance_that_rounding_made_indefinite():
+    search = new_search(3)
+    search.restore(search.state() | {"sm.C": np.array([[1, 1, 0], [1, 1 - 1e-6, 0], [0, 0, 1.0]])})
+    grown = search_sphere(search.reshaped(np.zeros(3), np.arange(3)), 5)
+    assert abs(grown.ask()).max() < 100

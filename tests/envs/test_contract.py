@@ -98,6 +98,16 @@ def test_a_pickled_env_plays_on_alike(env_id, kwargs, make):
     assert_same(env.reset(), twin.reset())
 
 
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_a_random_baseline_repeats_under_one_seed(env_id, kwargs, make):
+    def sampled():
+        env = make(env_id, **kwargs)
+        env.reset(seed=0)
+        return [env.action_space.sample() for _ in range(30)]
+
+    assert_same(sampled(), sampled())
+
+
 def test_a_lane_looks_like_the_single_env(env_id, kwargs):
     env = gym.make(env_id, render_mode="rgb_array", **kwargs)
     envs = gym.make_vec(env_id, 2, render_mode="rgb_array", **kwargs)

@@ -73,6 +73,11 @@ def test_a_function_with_dict_observations_trains():
     assert [run.policy({"noise": np.zeros(2), "cue": cue}) for cue in range(3)] == [0, 1, 2]
 
 
+def test_flat_fitness_is_survived_and_said(capsys):
+    assert len(train(Scripted, "seamless", generations=50).metrics) == 50
+    assert "flat" in capsys.readouterr().err
+
+
 def test_a_run_folder_holds_the_run(tmp_path):
     run = train(**GRID, agent="neat-behavior", generations=3, episodes=20, out=tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == FILES

@@ -27,8 +27,9 @@ class ActivityPanel:
         self._backdrop = pygame.Surface((WIDTH, height))
         self._backdrop.fill(BACKGROUND)
         links, strengths = drawn_links(policy.network)
+        faintest = 0.3 if len(strengths) < 60 else 0.08
         for source, target, weight, _, strength in zip(*links, strengths, strict=True):
-            colour = _tint(BACKGROUND, np.sign(weight) * (0.08 + 0.5 * strength**2))
+            colour = _tint(BACKGROUND, np.sign(weight) * (faintest + 0.55 * strength**1.5))
             start, end = self._places[source], self._places[target]
             if source == target:
                 pygame.draw.aacircle(self._backdrop, colour, (start[0] + 8, start[1] - 8), 8, 1)
