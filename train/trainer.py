@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._jit import Array
 from ..agents import Experience, Networks, Policy, agent_type
 from ..agents.base import State
 from .config import DEFAULT_GENERATIONS, Limits, RunConfig
@@ -185,7 +186,7 @@ class Trainer:
                 return
         self._reached = target
 
-    def _row(self, fitness: np.ndarray, test_return: float | None) -> Row:
+    def _row(self, fitness: Array, test_return: float | None) -> Row:
         contender = self.agent.contender
         row: Row = {
             "generation": self.agent.generation,

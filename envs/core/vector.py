@@ -85,10 +85,12 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if episodes.dtype.kind not in "iu" or episodes.min() < 0:
             raise ValueError(f"episodes must be whole numbers from 0 up, got {episodes}")
         self._seed(seed, mask)
+        starting = mask & (episodes > 0)
+        self.task.start(_lanes(starting), options)  # first, as it may refuse the options
         np.copyto(self._phases, _PARKED, where=mask)
         np.copyto(self._counts[1], np.minimum(episodes, np.int64(_ENDLESS)), "unsafe", where=mask)
         self._flags[:], self.task.rewards[:] = False, 0
-        self._restart(mask & (episodes > 0), options)
+        self._mark_started(starting)
         self._span = self.num_envs - int(np.argmax(self._phases[::-1] != _PARKED))
         self._started = True
         self._show()
@@ -167,8 +169,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
             seed = np.array([int(s or 0) % 2**64 for s in seed], np.uint64)
         self.task.seed(_lanes(mask), seed[mask])
 
-    def _restart(self, mask: Array, options: dict[str, Any] | None = None) -> None:
-        self.task.start(_lanes(mask), options)
+    def _mark_started(self, mask: Array) -> None:
         np.copyto(self._phases, _PLAYING, where=mask)
         np.copyto(self._counts[0], 0, where=mask)
         self._lengths = _list_lanes(self.num_envs, self._phases, self._lists)
@@ -181,8 +182,9 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
             observations[lane] = self.task.observations[lane].copy()
         final = {"final_obs": observations, "final_info": self._infos(mask)}
         rewards = self.task.rewards.copy()  # a task's reset may write them
-        self._restart(mask)
+        self.task.start(_lanes(mask))
         self.task.rewards[:] = rewards
+        self._mark_started(mask)
         return final | {"_final_obs": mask, "_final_info": mask.copy()}
 
     def _infos(self, mask: Array) -> dict[str, Any]:
