@@ -163,7 +163,7 @@ def resume(
 @app.command()
 def evaluate(
     source: Source,
-    episodes: Annotated[int, Option(help="Fresh episodes to play.")] = 100,
+    episodes: Annotated[int | None, Option(help="By default 100, or more where cheap.")] = None,
     seed: Seed = 0,
     env_id: OtherEnv = None,
     env: EnvPairs = None,
@@ -303,11 +303,7 @@ def _sum_up(
         f"{last['generation']:,} generations, {last['episodes']:,} episodes "
         f"and {last['seconds']:.1f} s."
     )
-    # As many as a generation plays, so that the wait is in proportion.
-    episodes = min(max(last["episodes"] // last["generation"], 20), 10_000)
-    result = evaluation.evaluate(
-        folder.path, env_id, env_kwargs=env_kwargs, episodes=episodes, jobs=jobs
-    )
+    result = evaluation.evaluate(folder.path, env_id, env_kwargs=env_kwargs, jobs=jobs)
     print(f"Champion: {result}")
     for name, path in {
         "policy": folder.policy_file,

@@ -14,6 +14,7 @@ from .folder import RunFolder, stored_env
 from .rollouts import EnvLike, Purpose, Recipe, Rollouts
 
 PRETRAINED = Path(str(files(__package__))) / "pretrained"
+_EPISODES, _NATIVE_STEPS = 100, 300_000
 _SHIPPED = {
     "KalyanGrid-v0": "gridworld",
     "ContinuousPursuit-v0": "pursuit",
@@ -53,18 +54,23 @@ def evaluate(
     env: EnvLike | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
-    episodes: int = 100,
+    episodes: int | None = None,
     seed: int = 0,
     jobs: int = 1,
 ) -> Evaluation:
     """Play a policy on episodes that no run trains, chooses or tests on.
 
     `source` is a policy, its file, a run folder, or the id of an env with a shipped policy. The
-    last two know their env; `env` and `env_kwargs` change it.
+    last two know their env; `env` and `env_kwargs` change it. By default it plays 100 episodes,
+    or on a native vector env as many as fill about 300,000 steps.
     """
     policy, recipe = open_policy(source, env, env_kwargs)
     with Rollouts(recipe, jobs) as rollouts:
-        return measure(policy, rollouts, episodes, seed)
+        result = measure(policy, rollouts, _EPISODES if episodes is None else episodes, seed)
+        affordable = round(_NATIVE_STEPS / result.mean_length / _EPISODES) * _EPISODES
+        if episodes is None and recipe.is_native and affordable > _EPISODES:
+            return measure(policy, rollouts, affordable, seed)
+        return result
 
 
 def measure(policy: Policy, rollouts: Rollouts, episodes: int, seed: int) -> Evaluation:

@@ -23,9 +23,9 @@ def describe(task: Task) -> dict[str, Any]:
     }
 
 
-def seed_sampling(action_space: gymnasium.Space[Any], seed: int) -> None:
+def seed_sampling(action_space: gymnasium.Space[Any], unseeded: object, seed: int) -> None:
     """Make a random baseline repeat under `reset(seed=...)`, unless the user seeded it already."""
-    if action_space._np_random is None:
+    if action_space.np_random is unseeded:
         action_space.seed(seed)
 
 
@@ -39,6 +39,7 @@ class TaskEnv(gymnasium.Env[Array, Any]):
         self.task: Task = self.task_type(1, **arguments)
         self.observation_space = self.task.observation_space
         self.action_space = self.task.action_space
+        self._first_sampler = self.action_space.np_random
         self.metadata = describe(self.task)
         self.render_mode = render_mode
         self._display = Display(self.task, render_mode)
@@ -53,7 +54,7 @@ class TaskEnv(gymnasium.Env[Array, Any]):
             super().reset(seed=seed)
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
             self.task.seed(_LANE, np.array([seed % 2**64], np.uint64))
-            seed_sampling(self.action_space, seed)
+            seed_sampling(self.action_space, self._first_sampler, seed)
             self._seeded = True
         self._playing = False
         self.task.start(_LANE, options)

@@ -53,6 +53,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_action_space = self.task.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self._first_sampler = self.action_space.np_random
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = describe(self.task) | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
@@ -158,7 +159,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if seed is None:
             return
         if isinstance(seed, (int, np.integer)):
-            seed_sampling(self.action_space, abs(int(seed)))
+            seed_sampling(self.action_space, self._first_sampler, abs(int(seed)))
             seed = range(seed, seed + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"a list of seeds must have {self.num_envs} entries, got {len(seed)}")

@@ -42,11 +42,12 @@ def draw_bands(
                 axes.plot(x, mean, color=f"C{agents.index(name)}", lw=1.4)
             if baselines and (baseline := baselines[index]) is not None:
                 axes.axhline(baseline, color=GREY, ls="--", lw=1)
-            axes.margins(y=0.15)
-            axes.set_ylim(axes.get_ylim())  # the bands of a few seeds would dwarf the means
+            low, high = axes.get_ylim()
             for name, (x, mean, margin) in bands.items():
                 colour = f"C{agents.index(name)}"
                 axes.fill_between(x, mean - margin, mean + margin, color=colour, alpha=0.16, lw=0)
+            room, (bottom, top) = (high - low) / 3, axes.get_ylim()
+            axes.set_ylim(max(bottom, low - room), min(top, high + room))  # few seeds, wide bands
             axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
             axes.set_ylabel(label if index % columns == 0 else "")
             axes.set_xlabel("training episodes" if index + columns >= len(panels) else "")
