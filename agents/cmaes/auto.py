@@ -28,8 +28,6 @@ class AutoSettings(SearchSettings):
     scale_inputs: bool = True
     weight_decay: Annotated[float, Field(ge=0, lt=1)] = 0.01
     """Keeps weights that do not matter from wandering."""
-    averaging: Annotated[float, Field(ge=0, le=1)] = 0.1
-    """The contender averages the search's mean over about this share of its past."""
     patience: Annotated[int, Field(ge=1)] = 10
     """Progress is judged over at least this many generations, plus twice the dimension's root."""
     max_population: Annotated[int, Field(ge=4, le=100_000)] = 256
@@ -54,7 +52,6 @@ class Auto(CmaAgent[AutoSettings]):
         self._scaling = Scaling.none(self.interface.num_inputs)
         self.wants_observations = self.settings.scale_inputs and start is None
         self._history: list[list[float]] = []  # each generation's median fitness and reliability
-        self._average = self.search.mean
 
     def _express(self, points: Array) -> Networks:
         return self.topology.networks(self._scaling.weights(self.topology, points))
@@ -67,25 +64,18 @@ class Auto(CmaAgent[AutoSettings]):
             return best  # this generation's points mean other networks from now on
 
         self.search.tell(fitness)
-        memory = 1 + self.settings.averaging * len(self._history)
-        self._average = self._average + (self.search.mean - self._average) / memory
         self._history.append([float(np.median(fitness)), experience.reliability])
         levels, reliabilities = np.transpose(self._history)
         noiseless = reliabilities.mean() >= _NOISELESS
-        contender = best if noiseless else self._express(self._average[None])
-        if self._has_stalled(levels):
+        contender = best if noiseless else self.mean_network
+        is_noisy = len(levels) >= _NOISE_WINDOW and reliabilities[-_NOISE_WINDOW:].mean() < _NOISY
+        if self._has_stalled(levels) or (is_noisy and self._is_small()):
             self._escalate(noiseless)
-        elif (
-            len(levels) >= _NOISE_WINDOW
-            and reliabilities[-_NOISE_WINDOW:].mean() < _NOISY
-            and self._is_small()
-        ):
-            self._escalate(noiseless=False)
         return contender
 
     def _has_stalled(self, levels: Array) -> bool:
         """Whether the last quarter of this stage was no better than the quarter before."""
-        least = self.settings.patience + int(2 * np.sqrt(len(self._average)))
+        least = self.settings.patience + int(2 * np.sqrt(len(self.search.mean)))
         span = max(least, len(levels) // 4)
         return len(levels) >= 2 * span and levels[-span:].sum() <= levels[-2 * span : -span].sum()
 
@@ -99,13 +89,13 @@ class Auto(CmaAgent[AutoSettings]):
             max(hidden, 2, isqrt(self.interface.num_inputs)), max(settings.max_hidden - hidden, 0)
         )
         if noiseless:
-            self.search = Search(0 * self._average, self.search.settings, self.style, self.rng)
+            self.search = Search(0 * self.search.mean, self.search.settings, self.style, self.rng)
             self.wants_observations = settings.scale_inputs
         elif self._is_small():
             count = 0
         larger = int(population * (1.5 if noiseless else 2))
         self._add_hidden(count, max(population, min(larger, settings.max_population)))
-        self._average, self._history = self.search.mean, []
+        self._history = []
 
     def _add_hidden(self, count: int, population: int) -> None:
         """New nodes have random inputs and no say yet, so the mean network acts as before."""
@@ -116,17 +106,15 @@ class Auto(CmaAgent[AutoSettings]):
         self._extend(net.with_links(incoming + others, count), weights, population=population)
 
     def state(self) -> State:
-        own = {"average": self._average, "history": np.array(self._history)}
-        return (
-            super().state()
-            | own
-            | {"scaling": self._scaling._asdict(), "measures": self.wants_observations}
-        )
+        return super().state() | {
+            "history": np.array(self._history),
+            "scaling": self._scaling._asdict(),
+            "measures": self.wants_observations,
+        }
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        self._average, self._history = state["average"], state["history"].tolist()
-        self._scaling = Scaling(**state["scaling"])
+        self._history, self._scaling = state["history"].tolist(), Scaling(**state["scaling"])
         self.wants_observations = state["measures"]
 
 

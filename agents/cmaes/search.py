@@ -99,7 +99,6 @@ class Search:
         }
         self._samples = np.zeros((0, size))
         self._strategy = cma.CMAEvolutionStrategy(np.zeros(size), settings.sigma, options)
-        self._strategy.sm.condition_limit = _MAX_CONDITION
         # `cma` finishes setting itself up in its first generation. Play one, then wipe its trace.
         self._rng = np.random.default_rng(0)
         self.ask()
@@ -133,6 +132,9 @@ class Search:
         with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
             strategy.tell(list(self._samples), (-fitness).tolist(), check_points=False)
         strategy.mean = strategy.mean * (1 - self._style.decay)
+        if not self.diagonal and (strategy.sm.D[-1] / strategy.sm.D[0]) ** 2 > _MAX_CONDITION:
+            # `cma`'s own limit widens the samples but not the matrix, which then turns indefinite.
+            strategy.sm.C += np.eye(len(self.mean)) * strategy.sm.D[-1] ** 2 / _MAX_CONDITION
         least = self._axes().min() if self._style.floors_shortest_axis else self.step_size
         strategy.sigma *= max(1.0, self.settings.sigma_floor * first / least)
         strategy.sigma *= min(1.0, _MAX_WIDENING * first / self._axes().max())
@@ -199,9 +201,8 @@ class Search:
             matrix = covariance if covariance.ndim == 2 else np.diag(covariance)
             with self._threads.limit(limits=1):
                 variances, basis = np.linalg.eigh(matrix)
-                if variances[0] < (least := variances[-1] / _MAX_CONDITION):
-                    variances = np.maximum(variances, least)
-                    matrix = basis * variances @ basis.T
+            if (lacking := variances[-1] / _MAX_CONDITION - variances[0]) > 0:
+                matrix, variances = matrix + lacking * np.eye(len(mean)), variances + lacking
             values |= {
                 "sm.C": matrix,
                 "sm.B": basis,

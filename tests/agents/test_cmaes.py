@@ -115,8 +115,12 @@ def test_seamless_searches_a_weight_and_a_switch_for_each_link_of_the_maximal_ne
     assert np.diff(agent.ask().offsets).mean() == pytest.approx(links / 2, rel=0.15)
 
 
-def test_reshaping_survives_a_covariance_that_rounding_made_indefinite():
-    search = new_search(3)
-    search.restore(search.state() | {"sm.C": np.array([[1, 1, 0], [1, 1 - 1e-6, 0], [0, 0, 1.0]])})
-    grown = search_sphere(search.reshaped(np.zeros(3), np.arange(3)), 5)
-    assert abs(grown.ask()).max() < 100
+def test_a_long_search_along_a_knife_edge_stays_sound():
+    search, rng = new_search(4), np.random.default_rng(1)
+    for generation in range(1200):
+        points = search.ask()
+        search.tell(-abs(points[:, 0] - points[:, 1]) * 1e12 + 1e-9 * rng.random(len(points)))
+        if generation % 100 == 99:
+            search = search.reshaped(search.mean, np.arange(4))
+    assert np.linalg.eigvalsh(search.state()["sm.C"])[0] > 0
+    assert abs(search.mean).max() < 1e4
