@@ -1,5 +1,6 @@
 """Stable-Baselines3 on our envs. Skipped without the `sb3` extra, which brings PyTorch."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ every_env = pytest.mark.parametrize(
         ("DoublePole-v0", {"velocities": False}),
         ("Platformer-v0", {}),
         ("Platformer-v0", {"actions": "discrete"}),
+        *[("MarioAI-v0", {})] * bool(os.environ.get("TWEANN_MARIO_CLASSPATH")),
     ],
     ids=str,
 )
