@@ -69,7 +69,8 @@ class Auto(CmaAgent[AutoSettings]):
         noiseless = reliabilities.mean() >= _NOISELESS
         contender = best if noiseless else self.mean_network
         is_noisy = len(levels) >= _NOISE_WINDOW and reliabilities[-_NOISE_WINDOW:].mean() < _NOISY
-        if self._has_stalled(levels) or (is_noisy and self._is_small()):
+        is_small = self.population < min(_SMALL_POPULATION, self.settings.max_population)
+        if self._has_stalled(levels) or (is_noisy and is_small):
             self._escalate(noiseless)
         return contender
 
@@ -78,9 +79,6 @@ class Auto(CmaAgent[AutoSettings]):
         least = self.settings.patience + int(2 * np.sqrt(len(self.search.mean)))
         span = max(least, len(levels) // 4)
         return len(levels) >= 2 * span and levels[-span:].sum() <= levels[-2 * span : -span].sum()
-
-    def _is_small(self) -> bool:
-        return self.population < min(_SMALL_POPULATION, self.settings.max_population)
 
     def _escalate(self, noiseless: bool) -> None:
         """Under noise, more samples come first. Without it, a stall is a local optimum: restart."""
@@ -91,7 +89,7 @@ class Auto(CmaAgent[AutoSettings]):
         if noiseless:
             self.search = Search(0 * self.search.mean, self.search.settings, self.style, self.rng)
             self.wants_observations = settings.scale_inputs
-        elif self._is_small():
+        elif population < settings.max_population:
             count = 0
         larger = int(population * (1.5 if noiseless else 2))
         self._add_hidden(count, max(population, min(larger, settings.max_population)))
