@@ -14,13 +14,16 @@ def measure() -> Iterator[Comparison]:
     """One run's rollouts on a slow third-party env, and a study's runs."""
 
     def one_run(jobs: int) -> None:
-        train("Acrobot-v1", "neat", generations=5, episodes=2, jobs=jobs, progress=False)
+        train("BipedalWalker-v3", "neat", generations=2, episodes=1, jobs=jobs, progress=False)
 
     def study(jobs: int) -> None:
         with tempfile.TemporaryDirectory() as out:
             run_study(load_study("niching-species", seeds=16), out, jobs=jobs, progress=False)
 
-    for job, work in {"neat on Acrobot-v1, two jobs": one_run, "a study, two jobs": study}.items():
+    for job, work in {
+        "neat on BipedalWalker-v3, two jobs": one_run,
+        "a study, two jobs": study,
+    }.items():
         yield Comparison(
             job, "one job", wall_seconds(partial(work, 2)), wall_seconds(partial(work, 1))
         )

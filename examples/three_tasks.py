@@ -42,6 +42,6 @@ if __name__ == "__main__":
     films = map(frames, ["KalyanGrid-v0", "ContinuousPursuit-v0", "Platformer-v0"])
     strips = list(islice(map(side_by_side, zip(*films, strict=True)), RATE * SECONDS))
     # One palette for all frames lets the GIF store only what changes.
-    palette = side_by_side(strips[::RATE]).quantize(160)
+    palette = side_by_side(strips[::RATE]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
     first, *rest = (strip.quantize(palette=palette, dither=Image.Dither.NONE) for strip in strips)
     first.save(sys.argv[1], save_all=True, append_images=rest, duration=1000 / RATE, loop=0)
