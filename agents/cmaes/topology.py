@@ -134,7 +134,5 @@ class Growth:
         return [*topology.inputs[: None if self.bias else -1], *topology.neurons]
 
     def _must_delay(self, topology: Topology, source: Array | int, target: Array | int) -> Array:
-        first_hidden = topology.hidden_nodes.start
-        in_order = (source >= first_hidden) & ((target > source) | (target < first_hidden))
-        from_neuron = source >= topology.neurons.start
-        return np.asarray(from_neuron & np.logical_or(self.delays_all, np.logical_not(in_order)))
+        from_neuron = np.greater_equal(source, topology.neurons.start)
+        return topology.interface.must_delay(source, target) | (from_neuron & self.delays_all)

@@ -58,9 +58,7 @@ class Networks:
         sources, targets, weights, delayed = links
         nodes = interface.first_hidden + hidden
         from_neuron = sources >= interface.first_output
-        in_order = (sources >= interface.first_hidden) & (
-            (targets > sources) | (targets < interface.first_hidden)
-        )
+        late = interface.must_delay(sources, targets)
         with np.errstate(over="ignore"):
             weights = weights.astype(np.float32)
         for broken, rule in [
@@ -71,7 +69,7 @@ class Networks:
             ),
             (~np.isfinite(weights), "have a finite float32 weight"),
             (delayed & ~from_neuron, "not be delayed, as it starts at an input"),
-            (~delayed & from_neuron & ~in_order, "be delayed, as its source fires too late"),
+            (~delayed & late, "be delayed, as its source fires too late"),
         ]:
             if broken.any():
                 raise ValueError(f"link {broken.argmax()} must {rule}")

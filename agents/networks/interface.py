@@ -71,6 +71,12 @@ class Interface:
         observed = self.num_inputs * self.num_agents
         return f"{observed} observed values and actions in {self.action_space}"
 
+    def must_delay(self, sources: Any, targets: Any) -> Array:
+        """Whether a link's source is a neuron that does not fire before its target."""
+        is_hidden = np.greater_equal(sources, self.first_hidden)
+        in_order = is_hidden & ((targets > sources) | (targets < self.first_hidden))
+        return np.asarray((sources >= self.first_output) & ~in_order)
+
     def flatten(self, observation: Any) -> Array:
         """One observation as float32 rows, shape (num_agents, num_inputs)."""
         space = self.observation_space
