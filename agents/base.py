@@ -56,8 +56,8 @@ class Agent(ABC, Generic[SettingsT]):
         self.interface = Interface(
             observation_space, action_space, self.metadata.get("num_agents", 1)
         )
-        if start is not None and start.interface != self.interface:
-            raise ValueError(f"the policy is for {start.interface}; the env has {self.interface}")
+        if start is not None:
+            start.check_fit(self.interface)
         if isinstance(settings, Settings):
             settings = settings.model_dump(exclude_unset=True)
         checked: Any = self.settings_type(**(settings or {}))

@@ -111,5 +111,5 @@ def open_policy(
             "a policy alone does not say where to play: give --env-id (env= in Python)"
         )
     recipe = Recipe(env, env_kwargs)
-    recipe.check_fit(policy)
+    policy.check_fit(recipe.interface, recipe.name)
     return policy, recipe

@@ -93,6 +93,11 @@ class Policy:
         hidden, links = self.network.hidden[0], self.network.offsets[1]
         return f"<Policy of {hidden} hidden nodes and {links} links, for {self.interface}>"
 
+    def check_fit(self, interface: Interface, env_name: str = "the env") -> None:
+        """Refuse an env with other spaces than this policy was made for."""
+        if self.interface != interface:
+            raise ValueError(f"the policy is for {self.interface}; {env_name} has {interface}")
+
     def to_json(self) -> str:
         """The text of a policy file, one link a line."""
         network = self.network

@@ -7,7 +7,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import VectorEnv
 
-from ...agents.networks import Interface, Policy
+from ...agents.networks import Interface
 from .lanes import EnvLanes, check_episodes_end
 
 EnvLike: TypeAlias = str | EnvSpec | Callable[..., gym.Env[Any, Any]]
@@ -78,13 +78,6 @@ class Recipe:
             with self.make() as probe:
                 check_episodes_end(probe)
         return EnvLanes(self.make, self.capacity, self.interface, guarded=not self._has_time_limit)
-
-    def check_fit(self, policy: Policy) -> None:
-        """Refuse a policy made for other spaces."""
-        if policy.interface != self.interface:
-            raise ValueError(
-                f"the policy is for {policy.interface}; {self.name} has {self.interface}"
-            )
 
     def score(self, mean_return: float) -> float | None:
         """A return on the scale where the worst policy has 0 and the best 1, if the env has one."""

@@ -32,7 +32,7 @@ def run_job(env: EnvLike, job: Job) -> Outcome:
 def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
     """Test a job's champion on another env."""
     policy, recipe = Policy.from_json(policy_json), Recipe(env, job.config.env_kwargs)
-    recipe.check_fit(policy)
+    policy.check_fit(recipe.interface, recipe.name)
     with Rollouts(recipe) as rollouts:
         episodes = job.final_episodes or DEFAULT_TRANSFER_EPISODES
         return _figures(measure(policy, rollouts, episodes, job.config.seed))
