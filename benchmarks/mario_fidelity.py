@@ -19,6 +19,7 @@ SCRIPTS = (scripts.walk, scripts.sprint, scripts.hop)
 FIRST_SEED, LEVELS, REPLAYS = 200_000, 2000, 1000
 """Nothing was fitted on these levels."""
 KEY_ODDS = (0.15, 0.85, 0.1, 0.5, 0.5)
+FLOWER = 3  # the benchmark's second power-up, which Platformer-v0 lacks
 
 
 def play(envs: Any, policy: Callable[[Array], Array], first_seed: int) -> dict[str, Array]:
@@ -35,7 +36,7 @@ def play(envs: Any, policy: Callable[[Array], Array], first_seed: int) -> dict[s
 def replay(real: Any, ours: Any, first_seed: int, steps: int = 1000) -> dict[str, Array]:
     """Play the benchmark's levels in both games with the same keys: hopping, and random spells.
 
-    An episode is compared until it ends in either game, or until Mario grows.
+    An episode is compared until it ends in either game, or until a fire flower appears.
     """
     lanes, rng = np.arange(real.num_envs), np.random.default_rng(first_seed)
     seen, _ = real.reset(options={"level_seed": first_seed + lanes, "episodes": 1})
@@ -53,7 +54,7 @@ def replay(real: Any, ours: Any, first_seed: int, steps: int = 1000) -> dict[str
         actions = np.where(improvising[:, None], keys, hopping)
         seen, _, terminated, truncated, theirs = real.step(actions)
         also_seen, _, also_terminated, also_truncated, mine = ours.step(actions)
-        compared &= ~real.task.scene.players["large"]
+        compared &= ~(real.task.scene.creatures["kind"] == FLOWER).any(axis=1)
         apart = np.maximum(abs(mine["x"] - theirs["x"]), abs(mine["y"] - theirs["y"]))
         alike = (terminated == also_terminated) & (truncated == also_truncated)
         alike &= (mine["is_success"] == theirs["is_success"]) & (apart <= 0.01)

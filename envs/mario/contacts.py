@@ -3,8 +3,8 @@
 from ..._jit import Array
 from .creatures import drop, has_shell, height_of
 from .motion import SHORT, Real, exact, fall, rise
-from .player import JUMP_SPEED
-from .scene import BITER, DASH, LOST, PLAYING, SHELL, Record
+from .player import JUMP_SPEED, stature
+from .scene import BITER, DASH, GEM, LOST, PLAYING, SHELL, Record
 
 
 @exact
@@ -19,11 +19,14 @@ def carry(player: Record, shell: Record) -> None:
 
 @exact
 def meet_player(player: Record, tiles: Array, creature: Record) -> None:
-    """Stomp, kick or get hurt, if the two touch."""
+    """Grow, stomp, kick or get hurt, if the two touch."""
     is_shell, height = creature.kind == SHELL, height_of(creature)
-    reach = 16 if is_shell else 8 if creature.kind == BITER else 12
+    reach = 16 if creature.kind <= SHELL else 8 if creature.kind == BITER else 12
     lower = player.y - creature.y
-    if not (abs(player.x - creature.x) < reach and -height < lower < SHORT):
+    if not (abs(player.x - creature.x) < reach and -height < lower < stature(player)):
+        return
+    if creature.kind == GEM:
+        player.large = creature.dead = True
         return
     airborne = not (player.on_ground and player.was_on_ground)
     stomps = player.vy > 0 and lower <= 0 and airborne and creature.kind != BITER
@@ -49,7 +52,7 @@ def meet_player(player: Record, tiles: Array, creature: Record) -> None:
 def _bounce(player: Record, tiles: Array, from_y: Real) -> None:
     distance = from_y - player.y
     player.y, _ = fall(tiles, player.x, player.y, distance)
-    player.y, _, _ = rise(tiles, player.x, player.y, SHORT, distance)
+    player.y, _, _ = rise(tiles, player.x, player.y, stature(player), distance)
     player.jump, player.vy = 8, Real(8) * JUMP_SPEED
     player.on_ground = player.sliding = False
     player.safe = True
@@ -72,7 +75,7 @@ def bowl(player: Record, creatures: Array, shell_index: int) -> None:
     shell = creatures[shell_index]
     for index in range(player.creatures - 1, -1, -1):
         other = creatures[index]
-        if index == shell_index or other.dead or other.newborn or shell.dead:
+        if index == shell_index or other.dead or other.newborn or shell.dead or other.kind == GEM:
             continue
         if abs(shell.x - other.x) < 16 and -height_of(other) < shell.y - other.y < SHORT:
             other.dead = True

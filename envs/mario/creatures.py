@@ -1,4 +1,4 @@
-"""How enemies and shells appear, move and vanish."""
+"""How enemies, shells and gems appear, move and vanish."""
 
 from ..._jit import Array
 from .motion import HALF_WIDTH, SHORT, TALL, Real, damp, exact, fall, move_across, rise, tile_at
@@ -7,9 +7,11 @@ from .scene import (
     BRICK,
     CELL,
     EMPTY,
+    GEM,
     GROUND,
     LEDGE,
     MAX_CREATURES,
+    POWER_BLOCK,
     RICH_BLOCK,
     ROWS,
     SCREEN,
@@ -26,6 +28,7 @@ from .scene import (
 _WALK, _ROLL = Real(1.75), Real(11)
 _CAUTION = HALF_WIDTH + _WALK
 _MARGIN = 64  # how far off the screen a creature lives on
+_GEM_RISE = 8  # ticks, and pixels
 _BITER_DEPTH = 24  # from the top of its tube to its feet, at rest
 
 
@@ -54,7 +57,7 @@ def follow_camera(player: Record, creatures: Array, spawns: Array) -> None:
         across = -_MARGIN <= creature.x - camera <= SCREEN + _MARGIN
         if not (across and -_MARGIN <= creature.y <= ROWS * CELL + _MARGIN):
             creature.dead = True
-            if creature.kind != SHELL:
+            if creature.kind > SHELL:
                 spawns[creature.home_column, creature.home_row] = creature.kind
 
     first, last = max(cell(camera) - 1, 0), min(cell(camera + Real(SCREEN)) + 1, len(spawns) - 1)
@@ -106,6 +109,9 @@ def move_creature(player: Record, creatures: Array, tiles: Array, creature: Reco
         creature.vy = damp(creature.vy)
     elif creature.kind == BITER:
         _leap(player, creature)
+    elif creature.rest > 0:  # a gem rises out of its block
+        creature.y -= Real(1)
+        creature.rest -= 1
     elif not (creature.carried or creature.dead):
         _walk(player, creatures, tiles, creature)
         drop(creature, tiles)
@@ -171,7 +177,10 @@ def _leap(player: Record, biter: Record) -> None:
 def bump(
     player: Record, creatures: Array, tiles: Array, column: int, row: int, breaks: bool
 ) -> None:
-    """Knock a block, which kills the enemies that stand on it. A shell `breaks` bricks."""
+    """Knock a block, which kills the enemies that stand on it. A power block frees a gem.
+
+    A shell or a large player `breaks` bricks.
+    """
     tile = tile_at(tiles, column, row)
     if tile < BRICK or not (0 <= column < len(tiles) and row < ROWS):
         return
@@ -184,7 +193,12 @@ def bump(
         creature.clear_way = 0  # its floor may be gone
         above = abs(creature.x - (column + 0.5) * CELL) < CELL / 2 + HALF_WIDTH
         if above and cell(creature.y - Real(1)) == row - 1:
-            if creature.kind == SHELL:
+            if creature.kind <= SHELL:
                 creature.facing, creature.vy = -player.facing, -10
             else:
                 creature.dead = True
+    if tile == POWER_BLOCK and not player.large and player.creatures < MAX_CREATURES:
+        gem = creatures[player.creatures]
+        _wake(player, gem, GEM, column, row)
+        gem.y, gem.facing, gem.rest = row * CELL + CELL // 2 - 1, 1, _GEM_RISE
+        player.creatures += 1

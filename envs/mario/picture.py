@@ -54,7 +54,8 @@ def draw_game(
     _draw_creatures(world, creatures[~in_tubes], ticks, camera)
     stride = int(x / 6) % 3 if player["on_ground"] else 2
     hurt = bool(player["status"] == LOST)
-    figure = sprites.player(int(player["facing"]), stride, bool(player["large"]), hurt)
+    tall = bool(player["large"] and not player["ducking"])
+    figure = sprites.player(int(player["facing"]), stride, tall, hurt)
     _stand(world, figure, player, camera)
 
     surface = pygame.Surface((_WIDTH, art.STATUS_HEIGHT + _HEIGHT))

@@ -2,11 +2,12 @@
 
 from ..._jit import Array
 from .creatures import bump
-from .motion import SHORT, Real, damp, exact, fall, move_across, rise, tile_at
+from .motion import SHORT, TALL, Real, damp, exact, fall, move_across, rise, tile_at
 from .scene import (
     CELL,
     COIN,
     DASH,
+    DOWN,
     EMPTY,
     JUMP,
     LEFT,
@@ -24,10 +25,18 @@ _WHOLE_SIDE = 7
 
 
 @exact
+def stature(player: Record) -> Real:
+    """From feet to head."""
+    return TALL if player.large and not player.ducking else SHORT
+
+
+@exact
 def move_player(player: Record, creatures: Array, tiles: Array) -> None:
     """Play one tick of the player's own motion."""
     at_exit = cell(player.x) >= player.exit_column and cell(player.y) <= player.exit_row
     player.was_on_ground, player.safe = player.on_ground, False
+    if player.on_ground:
+        player.ducking = player.large and player.keys & DOWN != 0
     if abs(player.vx) > 2:
         player.facing = 1 if player.vx > 0 else -1
     _jump(player)
@@ -79,28 +88,29 @@ def _jump(player: Record) -> None:
 def _steer(player: Record) -> None:
     push = Real(1.2) if player.keys & DASH else Real(0.6)
     for key, way in ((LEFT, -1), (RIGHT, 1)):
-        if player.keys & key:
+        if player.keys & key and not player.ducking:
             player.sliding &= player.facing == way
             player.vx += Real(way) * push
             if player.jump >= 0:
                 player.facing = way
-    if not player.keys & (LEFT | RIGHT) or player.vy < 0 or player.on_ground:
+    if not player.keys & (LEFT | RIGHT) or player.ducking or player.vy < 0 or player.on_ground:
         player.sliding = False
 
 
 @exact
 def _travel(player: Record, creatures: Array, tiles: Array) -> None:
+    height = stature(player)
     if player.vx != 0:
-        player.x, hits = move_across(tiles, player.x, player.y, SHORT, player.vx, False)
+        player.x, hits = move_across(tiles, player.x, player.y, height, player.vx, False)
         player.sliding = hits == _WHOLE_SIDE
         if hits:
             player.vx = 0
     player.y, player.on_ground = fall(tiles, player.x, player.y, player.vy)
-    player.y, hit, column = rise(tiles, player.x, player.y, SHORT, player.vy)
+    player.y, hit, column = rise(tiles, player.x, player.y, height, player.vy)
     if hit:
         player.vy = player.jump = 0
-        bump(player, creatures, tiles, column, cell(player.y - SHORT) - 1, False)
+        bump(player, creatures, tiles, column, cell(player.y - height) - 1, player.large)
     column = cell(player.x)
-    for row in (cell(player.y), cell(player.y - SHORT)):
+    for row in (cell(player.y), cell(player.y - height)):
         if column < len(tiles) and row < ROWS and tile_at(tiles, column, row) == COIN:
             tiles[column, row] = EMPTY

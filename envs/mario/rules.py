@@ -18,6 +18,7 @@ def place_players(lanes: Array, players: Array) -> None:
         player.first_awake = player.last_awake = -1
         player.status, player.facing = PLAYING, 1
         player.on_ground = player.may_jump = player.can_fire = player.sliding = False
+        player.large = player.ducking = False
 
 
 @kernel

@@ -24,7 +24,7 @@ EMPTY, COIN, GOAL, BURIED, LEDGE, GROUND, TUBE, CANNON = range(8)
 SPENT, BRICK, COIN_BLOCK, RICH_BLOCK, POWER_BLOCK = range(8, 13)
 
 # Creatures, under the benchmark's numbers. Those from SHELL up are enemies.
-SHELL, WALKER, SHELLBACK, WARY_SHELLBACK, BITER = 13, 80, 81, 82, 91
+GEM, SHELL, WALKER, SHELLBACK, WARY_SHELLBACK, BITER = 2, 13, 80, 81, 82, 91
 BULLET, SPIKY, WINGED_SPIKY = 84, 93, 99  # only in the benchmark, from difficulty 3
 WINGS = 15
 """Added to the kind of a walker or a shellback that starts with wings."""
@@ -41,7 +41,7 @@ PLAYER = _record(
     float32="x y vx vy",
     int32="ticks columns exit_column exit_row creatures first_awake last_awake",
     int8="status keys facing jump kick",
-    bool="on_ground was_on_ground may_jump can_fire sliding safe large",
+    bool="on_ground was_on_ground may_jump can_fire sliding safe large ducking",
 )
 CREATURE = _record(
     float32="x y vy clear_way",

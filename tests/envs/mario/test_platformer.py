@@ -21,7 +21,7 @@ LEVEL = """\
 ...w.....bT.............G
 #####.###################
 """
-STILL, RIGHT, JUMP = [0, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 1, 0]
+STILL, LEFT, RIGHT, JUMP = [0, 0, 0, 0, 0], [1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 1, 0]
 
 
 def landed(level, **arguments):
@@ -69,6 +69,36 @@ def test_the_goal_the_clock_a_gap_and_an_enemy_end_episodes(level, action, endin
     assert sum(step[1] for step in steps) == info["x"] - 32
     assert truncated == (len(steps) == 20 * 15 - 20)
     assert info["is_success"] == (info["distance"] == 60 * 16)
+
+
+def under_a_block():
+    env, _ = landed(".....#\n.....#\n....P#\n.....#\n.....#\n" + FLAT)
+    for _ in range(25):
+        env.step(RIGHT)
+    return env
+
+
+def grown():
+    """Knock the block, wait for its gem to turn at the wall and fall off, and run after it."""
+    env = under_a_block()
+    for action in [JUMP] * 3 + [STILL] * 22 + [LEFT] * 15 + [STILL] * 20:
+        env.step(action)
+    return env
+
+
+def test_a_gem_makes_the_player_tall_until_the_next_episode():
+    env = grown()
+    for _ in range(40):
+        env.step(RIGHT)
+    peaks = [min(game.step(JUMP)[4]["y"] for _ in range(8)) for game in (under_a_block(), env)]
+    assert peaks == [12 * 16 + 12, 12 * 16 + 24]
+    env.reset()
+    assert not env.unwrapped.task.scene.players["large"][0]
+
+
+def test_down_stops_only_a_large_player():
+    small, down_and_right = landed(FLAT)[0], [0, 1, 1, 0, 0]
+    assert [env.step(down_and_right)[1] > 0 for env in (small, grown())] == [True, False]
 
 
 def test_the_observation_shows_enemies_terrain_flags_gaps_and_motion():
