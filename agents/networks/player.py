@@ -5,6 +5,8 @@ a dense dot product, since evolved networks keep most of them; links between neu
 A row's result does not depend on the other rows, so neither does it on how work is divided.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -28,6 +30,7 @@ _TANH, _SIGMOID, _SOFTSIGN, _RELU = range(4)  # the order of `Activation`
 _LARGEST, _POSITIVE, _SCALED, _ROUNDED = map(int, Decoding)
 SIGMOID_SLOPE = 4.924273  # NEAT's steepened sigmoid
 RELU_CAP = 6.0  # keeps recurrent loops finite
+_NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
 class Player:
@@ -69,8 +72,21 @@ class Player:
         rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
         awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
         if not _advance(rows, awake, *self._arguments):
-            raise ValueError("an observation holds NaN or infinity, or overflows the network")
+            raise ValueError(_NOT_FINITE)
         return self._actions
+
+    def bound_to(self, observations: Array) -> Callable[[], Array]:
+        """`act` on whatever one float32 buffer holds at each call, at half the overhead."""
+        advance = partial(
+            _advance, observations.reshape(self._shape), self._everyone, *self._arguments
+        )
+
+        def act() -> Array:
+            if not advance():
+                raise ValueError(_NOT_FINITE)
+            return self._actions
+
+        return act
 
 
 def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:

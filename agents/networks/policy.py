@@ -38,15 +38,27 @@ class Policy:
             raise ValueError(f"a policy is one network, got a batch of {len(network)}")
         self.network = network
         self.interface = network.interface
-        self._player = Player(network)
+        space = self.interface.observation_space
+        self._box_shape = space.shape if type(space) is spaces.Box else None
+        self._observation = np.zeros(self._box_shape or spaces.flatdim(space), np.float32)
+        self._use_player(1)
         self._scalar = isinstance(self.interface.action_space, spaces.Discrete)
 
     def __call__(self, observation: Any) -> Any:
         """The action for one observation."""
         if self._player.num_lanes != 1:
-            self._player = Player(self.network)
-        actions = self._player.act(self.interface.flatten(observation))
+            self._use_player(1)
+        if type(observation) is np.ndarray and observation.shape == self._box_shape:
+            self._observation[...] = observation
+        else:
+            self._observation.flat = self.interface.flatten(observation)
+        actions = self._act()
         return actions.item() if self._scalar else actions[0, ...].copy()
+
+    def _use_player(self, lanes: int) -> None:
+        self._player = Player(self.network, lanes)
+        if lanes == 1:
+            self._act = self._player.bound_to(self._observation)
 
     def reset(self) -> None:
         """Forget the episode so far."""
@@ -68,7 +80,7 @@ class Policy:
         lanes = [observation] if count is None else iterate(batch_space(space, count), observation)
         rows = np.array([self.interface.flatten(lane) for lane in lanes])
         if self._player.num_lanes != len(rows):
-            self._player = Player(self.network, len(rows))
+            self._use_player(len(rows))
         memory = self._player.memory
         if state is not None:
             memory[:] = state[0]
