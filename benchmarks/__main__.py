@@ -12,10 +12,10 @@ import psutil
 
 import tweann  # noqa: F401
 
-from . import cores, env_steps, evolution, mario_speed, scaling, start_up
+from . import cores, env_steps, evolution, mario_speed, output, scaling, start_up
 from .timing import Comparison
 
-PARTS = ["envs", "evolution", "start-up", "mario", "cores", "scaling"]
+PARTS = ["envs", "evolution", "output", "start-up", "mario", "cores", "scaling"]
 
 
 def main() -> None:
@@ -43,14 +43,16 @@ def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparis
         process.cpu_affinity(process.cpu_affinity()[:1])
     tensorneat = {}
     if interpreter:
-        output = subprocess.check_output(
+        printed = subprocess.check_output(
             [interpreter, "-P", Path(__file__).with_name("tensorneat_jobs.py")]
         )
-        tensorneat = json.loads(output.splitlines()[-1])
+        tensorneat = json.loads(printed.splitlines()[-1])
     if "envs" in parts:
         yield from env_steps.measure()
     if "evolution" in parts:
         yield from evolution.measure(tensorneat)
+    if "output" in parts:
+        yield from output.measure()
     if "start-up" in parts:
         yield from start_up.measure(tensorneat)
     if "mario" in parts and os.environ.get("TWEANN_MARIO_CLASSPATH"):
