@@ -2,10 +2,9 @@
 
 from typing import Any
 
+from .auto import Auto, AutoSettings
 from .base import Agent, Experience
 from .cmaes import (
-    Auto,
-    AutoSettings,
     CmaTweann,
     CmaTweannSettings,
     Gradual,

@@ -26,6 +26,8 @@ class Experience:
     """How often each network chose each action in each state: (networks, states, actions)."""
     observations: Array | None = None
     """A sample of what the networks saw, one agent's flat observation a row."""
+    episodes: int = 1
+    """How many each network played."""
     reliability: float = 0.0
     """The share of the variance in fitness that is not luck: 1 where there is no noise."""
 
@@ -96,6 +98,11 @@ class Agent(ABC, Generic[SettingsT]):
         if self._contender is None:
             raise ValueError("there is no contender before the first tell()")
         return self._contender
+
+    @property
+    def most_episodes(self) -> float:
+        """Where the trainer chooses the episodes of each network, more than this would be waste."""
+        return np.inf
 
     def report(self) -> dict[str, float]:
         """Figures about the search, for the run's metrics."""

@@ -15,7 +15,7 @@ from tweann.train import resume, train
 from tweann.train.folder import RunFolder
 
 KILLS_EACH = 9
-SETTINGS = {"gradual": {"stage_length": 0.05}, "auto": {"patience": 1}}
+SETTINGS = {"gradual": {"stage_length": 0.05}}
 
 
 def survives(agent: str, out: Path, rng: random.Random) -> bool:

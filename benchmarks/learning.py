@@ -19,7 +19,7 @@ from . import neat_python
 from .evolution import HARD_GRID
 
 CONTROL = ["CartPole-v1", "Acrobot-v1", "MountainCarContinuous-v0", "LunarLander-v3"]
-CONTROL_SECONDS = 150  # the most that one attempt gets
+CONTROL_SECONDS = 300  # the most that one attempt gets
 
 
 def xor() -> None:

@@ -39,10 +39,8 @@ def measure() -> Iterator[str]:
 def _cost(agent: str, population: int, episodes: int, size: int, generations: int) -> list[float]:
     # A larger grid has longer episodes too; a step limit leaves only the inputs to differ.
     arguments = {"env_kwargs": {"size": size, "max_episode_steps": 3}, "episodes": episodes}
-    arguments |= {
-        "settings": {"population": population}
-        | ({"covariance": "diagonal"} if agent == "auto" else {})
-    }
+    fixed_size = {"max_population": population, "detectors": 0} if agent == "auto" else {}
+    arguments |= {"settings": {"population": population} | fixed_size}
     call = f"train('KalyanGrid-v0', {agent!r}, progress=False, **{arguments}, generations="
     return with_peak_memory(
         f"import time; from tweann.train import train; {call}2); began = time.process_time(); "

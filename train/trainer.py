@@ -20,7 +20,8 @@ Row = dict[str, Any]
 _CONFIRMATION = ((10, 0.0), (20, 1.0), (70, 2.0))
 _TRIAL_SHARE = 0.05
 # Where the number of episodes adapts, a generation takes about this many steps at most.
-_NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 100_000
+# A run that is several times the default length gets that many times more.
+_NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 10_000
 
 
 def size_of(network: Networks) -> Row:
@@ -98,12 +99,15 @@ class Trainer:
         if sample is not None:
             sample = sample.reshape(-1, networks.interface.num_inputs)
         signal = 1.0 if self._exact else reliability(results.lane_means)
-        agent.tell(
-            fitness, Experience(visits=results.visits, observations=sample, reliability=signal or 0)
+        experience = Experience(
+            visits=results.visits, observations=sample, episodes=each, reliability=signal or 0
         )
+        agent.tell(fitness, experience)
         if self.config.episodes is None and signal is not None:
             max_steps = _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
-            self._adaptive.adapt(signal, max_steps / results.steps.sum())
+            max_steps *= max(agent.generation // DEFAULT_GENERATIONS, 1)
+            headroom = min(max_steps / results.steps.sum(), agent.most_episodes / each)
+            self._adaptive.adapt(signal, headroom)
         self._clock(began)
         self.metrics.append(self._row(fitness, self._review(float(fitness.max()), trials, tests)))
 

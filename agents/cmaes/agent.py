@@ -1,7 +1,7 @@
 """What the CMA-ES agents share: a topology, and a search over numbers for its links."""
 
 from abc import abstractmethod
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -61,25 +61,16 @@ class CmaAgent(Agent[SettingsT]):
         self._grow(self._points, fitness)
         return networks[int(fitness.argmax())]
 
-    def _extend(self, topology: Topology, new_weights: Array | float = 0.0, **changes: Any) -> None:
-        """Go on with a topology that has all the present links, then more."""
-        old, size = len(self.topology.links), len(topology.links)
-        mean, origins = np.zeros(size), np.full(size, -1)
-        mean[:old], mean[old:], origins[:old] = self.search.mean, new_weights, np.arange(old)
-        self.topology, self.search = topology, self.search.reshaped(mean, origins, **changes)
-
     def report(self) -> dict[str, float]:
         return {"dimension": len(self.search.mean), "sigma": self.search.step_size}
 
     def state(self) -> State:
         parts = {"topology": self.topology.state(), "search": self.search.state()}
-        return super().state() | parts | {"population": self.search.settings.population}
+        return super().state() | parts
 
     def restore(self, state: State) -> None:
         super().restore(state)
         self.topology = Topology.from_state(self.interface, state["topology"])
-        settings = self.settings_type(**dict(self.settings) | {"population": state["population"]})
-        assert isinstance(settings, SearchSettings)
         origin = self._point(np.zeros(len(self.topology.links)), True)
-        self.search = Search(origin, settings, self.style, self.rng)
+        self.search = Search(origin, self.settings, self.style, self.rng)
         self.search.restore(state["search"])

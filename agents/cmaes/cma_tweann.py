@@ -48,3 +48,11 @@ class CmaTweann(CmaAgent[CmaTweannSettings]):
             self._extend(growth.add_node(self.topology))
         elif draw < settings.add_node_rate + settings.add_edge_rate:
             self._extend(growth.add_edge(self.topology, banned=np.zeros((0, 3), int)))
+
+    def _extend(self, topology: Topology) -> None:
+        """Go on with a topology that has all the present links, then more, of weight 0."""
+        old = len(self.topology.links)
+        new = [(0, len(topology.links) - old)]
+        origins = np.pad(np.arange(old), new, constant_values=-1)
+        self.search = self.search.reshaped(np.pad(self.search.mean, new), origins)
+        self.topology = topology

@@ -8,15 +8,17 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import ThreadpoolController
 
 from ..._jit import Array
 from ..._settings import Settings
 from ..base import State
+from ..threads import one_thread
 
 FULL_UP_TO = 500
 """Dimensions. Above, a full covariance costs more than the episodes, and learns too slowly."""
-_MAX_FULL, _MAX_SAMPLED = 5000, 2**26
+MAX_SAMPLED = 2**26
+"""Population times dimensions."""
+_MAX_FULL = 5000
 _MAX_CONDITION = 1e12
 _FLAT_WIDENING, _MAX_WIDENING = 1.05, 100.0
 
@@ -46,14 +48,12 @@ class Style:
     """How an agent's search departs from plain CMA-ES."""
 
     mirrored: bool = False
-    decay: float = 0.0
-    """The share by which the mean shrinks each generation."""
     floors_shortest_axis: bool = False
     """Otherwise the floor holds for the geometric mean of the axes."""
 
 
 @cache
-def _load() -> tuple[Any, ThreadpoolController]:
+def _load() -> Any:
     """Import `cma` without its optional plotting and statistics, which take seconds to load."""
     hidden = [name for name in ("matplotlib", "scipy.stats") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
@@ -63,7 +63,30 @@ def _load() -> tuple[Any, ThreadpoolController]:
     finally:
         for name in hidden:
             del sys.modules[name]
-    return cma, ThreadpoolController()
+    return cma
+
+
+def first_population(settings: SearchSettings, size: int, mirrored: bool) -> int:
+    """The settings' population, or CMA-ES's for that many dimensions. Even, if in pairs."""
+    population = settings.population or 4 + int(3 * np.log(size))
+    return population + (mirrored and population % 2)
+
+
+def check_sampled(population: int, size: int) -> None:
+    """Refuse a generation too large to hold."""
+    if size * population > MAX_SAMPLED:
+        raise ValueError(
+            f"population x dimensions must be at most {MAX_SAMPLED:,}, "
+            f"got {population:,} x {size:,}"
+        )
+
+
+def normal_draws(rng: np.random.Generator, count: int, size: int, mirrored: bool) -> Array:
+    """Standard normal rows. If `mirrored`, the second half is the opposite of the first."""
+    if not mirrored:
+        return rng.standard_normal((count, size))
+    half = rng.standard_normal((count // 2, size))
+    return np.concatenate([half, -half])
 
 
 class Search:
@@ -74,19 +97,14 @@ class Search:
     ) -> None:
         self.settings, self._style, self._rng = settings, style, rng
         size = len(mean)
-        self.population = settings.population or 4 + int(3 * np.log(size))
-        self.population += style.mirrored and self.population % 2
+        self.population = first_population(settings, size, style.mirrored)
         self.diagonal = {"auto": size > FULL_UP_TO, "full": False, "diagonal": True}[
             settings.covariance
         ]
         if size > _MAX_FULL and not self.diagonal:
             raise ValueError(f"full covariance is for up to {_MAX_FULL:,} dimensions, not {size:,}")
-        if size * self.population > _MAX_SAMPLED:
-            raise ValueError(
-                f"population x dimensions must be at most {_MAX_SAMPLED:,}, "
-                f"got {self.population:,} x {size:,}"
-            )
-        cma, self._threads = _load()
+        check_sampled(self.population, size)
+        cma = _load()
         options = {
             "popsize": self.population,
             "CMA_diagonal": self.diagonal,
@@ -111,6 +129,10 @@ class Search:
         """The centre of the distribution."""
         return np.asarray(self._strategy.mean)
 
+    @mean.setter
+    def mean(self, value: Array) -> None:
+        self._strategy.mean = value
+
     @property
     def step_size(self) -> float:
         """The geometric mean of the distribution's axes."""
@@ -118,8 +140,7 @@ class Search:
 
     def ask(self) -> Array:
         """A generation's points, one a row."""
-        # One thread, so that results do not depend on the number of cores.
-        with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
+        with one_thread(), warnings.catch_warnings(action="ignore"):
             self._samples = np.ascontiguousarray(self._strategy.ask_geno())
         return self._samples
 
@@ -129,9 +150,8 @@ class Search:
         if np.ptp(fitness) == 0:
             strategy.sigma *= _FLAT_WIDENING if self.step_size < first else 1
             return
-        with self._threads.limit(limits=1), warnings.catch_warnings(action="ignore"):
+        with one_thread(), warnings.catch_warnings(action="ignore"):
             strategy.tell(list(self._samples), (-fitness).tolist(), check_points=False)
-        strategy.mean = strategy.mean * (1 - self._style.decay)
         if not self.diagonal and (strategy.sm.D[-1] / strategy.sm.D[0]) ** 2 > _MAX_CONDITION:
             # `cma`'s own limit widens the samples but not the matrix, which then turns indefinite.
             strategy.sm.C += np.eye(len(self.mean)) * strategy.sm.D[-1] ** 2 / _MAX_CONDITION
@@ -139,16 +159,15 @@ class Search:
         strategy.sigma *= max(1.0, self.settings.sigma_floor * first / least)
         strategy.sigma *= min(1.0, _MAX_WIDENING * first / self._axes().max())
 
-    def reshaped(self, mean: Array, origins: Array, **changes: Any) -> "Search":
+    def reshaped(self, mean: Array, origins: Array) -> "Search":
         """A search around `mean`, whose coordinate i continues our `origins[i]`, or is new at -1.
 
         Old coordinates keep their covariance and paths. New ones are independent, with the first
-        step size. `changes` are new values of settings.
+        step size.
         """
-        settings = self.settings.model_copy(update=changes)
-        search, old = Search(mean, settings, self._style, self._rng), self._strategy
+        search, old = Search(mean, self.settings, self._style, self._rng), self._strategy
         at, kept = np.flatnonzero(origins >= 0), origins[origins >= 0]
-        covariance = np.full(len(mean), (settings.sigma / old.sigma) ** 2)
+        covariance = np.full(len(mean), (self.settings.sigma / old.sigma) ** 2)
         covariance[at] = (old.sigma_vec.scaling**2 if self.diagonal else np.diag(old.sm.C))[kept]
         if not (self.diagonal or search.diagonal):
             covariance = np.diag(covariance)
@@ -177,10 +196,7 @@ class Search:
             setattr(owner, name, value.copy("K") if value.ndim else value.item())
 
     def _draw(self, count: int, size: int) -> Array:
-        if not self._style.mirrored:
-            return self._rng.standard_normal((count, size))
-        half = self._rng.standard_normal((count // 2, size))
-        return np.concatenate([half, -half])
+        return normal_draws(self._rng, count, size, self._style.mirrored)
 
     def _axes(self) -> Array:
         strategy = self._strategy
@@ -199,7 +215,7 @@ class Search:
             values["sigma_vec.scaling"] = np.sqrt(covariance)
         else:
             matrix = covariance if covariance.ndim == 2 else np.diag(covariance)
-            with self._threads.limit(limits=1):
+            with one_thread():
                 variances, basis = np.linalg.eigh(matrix)
             if (lacking := variances[-1] / _MAX_CONDITION - variances[0]) > 0:
                 matrix, variances = matrix + lacking * np.eye(len(mean)), variances + lacking

@@ -11,7 +11,6 @@ from tweann.train.checkpoint import load_state, save_state
 
 ACTIONS = spaces.Box(-1, 1, (2,))
 QUICK_TO_GROW = {
-    "auto": {"patience": 2},
     "neat": {"population": 20},
     "neat-behavior": {"population": 20},
     "gradual": {"stage_length": 0.01},

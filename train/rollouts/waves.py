@@ -80,9 +80,11 @@ class Waves:
         lanes, capacity = len(plan.seeds), self._recipe.capacity
         waves = -(-len(networks) // (capacity // lanes))
         size = -(-len(networks) // waves)
-        if self._envs is None or self._envs.num_envs < size * lanes:
+        had = self._envs.num_envs if self._envs else 0
+        if self._envs is None or had < size * lanes:
             self.close()
-            self._envs = self._recipe.make_lanes(size * lanes)
+            # At least twice as many: a new env may mean a new JVM.
+            self._envs = self._recipe.make_lanes(max(size * lanes, min(2 * had, capacity)))
         parts = [
             _play_wave(self._envs, networks[first : first + size], plan)
             for first in range(0, len(networks), size)

@@ -1,0 +1,63 @@
+"""A search for noisy fitness: it climbs a gradient that it estimates from ranks."""
+
+import numpy as np
+
+from ..._jit import Array
+from ..base import State
+from ..cmaes.search import check_sampled, normal_draws
+
+_STRIDE = 3.0  # how far the mean moves in a generation, in steps
+_SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
+_MAX_STRETCH = np.log(10)
+
+
+class Ascent:
+    """Separable natural evolution (Schaul et al., 2011), whose steps keep their geometric mean.
+
+    Noise would make an adapted step size collapse or wander. Unlike CMA-ES, it also learns from
+    the worse half of a generation, and costs time in proportion to the dimension.
+    """
+
+    def __init__(
+        self, mean: Array, sigma: float, population: int, mirrored: bool, rng: np.random.Generator
+    ) -> None:
+        check_sampled(population, len(mean))
+        self.mean, self.step_size, self.population = mean, sigma, population
+        self._mirrored, self._rng = mirrored, rng
+        self._stretches = np.zeros(len(mean))  # the logarithm of each step over `step_size`
+
+    def ask(self) -> Array:
+        """A generation's points, one a row."""
+        self._draws = normal_draws(self._rng, self.population, len(self.mean), self._mirrored)
+        return np.asarray(self.mean + self._steps() * self._draws)
+
+    def tell(self, fitness: Array) -> None:
+        """Learn from the points last asked for."""
+        order = np.sort(fitness)
+        ranks = order.searchsorted(fitness) + order.searchsorted(fitness, "right") - len(order)
+        utilities = ranks / max(abs(ranks).sum(), 1)
+        gradient, stride = utilities @ self._draws, min(_STRIDE, len(self.mean) ** 0.5 / 2)
+        if (length := np.linalg.norm(gradient)) > 1e-9:
+            self.mean = self.mean + self._steps() * gradient * (stride / length)
+        rate = min(_SHAPING / len(self.mean), _MAX_SHAPING)
+        stretches = self._stretches + rate * utilities @ self._draws**2
+        self._stretches = (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH)
+
+    def extend(self, count: int) -> None:
+        """Add coordinates, at 0."""
+        self.mean = np.pad(self.mean, (0, count))
+        self._stretches = np.pad(self._stretches, (0, count))
+
+    def state(self) -> State:
+        """What `restore` needs, given a new search of the same size and settings."""
+        return {"mean": self.mean, "stretches": self._stretches}
+
+    def restore(self, state: State) -> None:
+        """The inverse of `state`."""
+        for name, value in state.items():
+            if value.shape != self.mean.shape or not np.isfinite(value).all():
+                raise ValueError(f"its search has a bad {name}")
+        self.mean, self._stretches = state["mean"], state["stretches"]
+
+    def _steps(self) -> Array:
+        return np.asarray(self.step_size * np.exp(self._stretches))
