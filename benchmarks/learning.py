@@ -35,11 +35,13 @@ def xor() -> None:
         _report_cost(f"XOR, neat {settings}", runs, [answers_xor(run.policy) for run in runs])
 
 
-def pole() -> None:
+def pole(agents: list[str] | None) -> None:
     """Evaluations until 100,000 steps are balanced."""
     with_velocities = [(agent, True) for agent in ("neat", "seamless", "gradual")]
     without = [(agent, False) for agent in ("cma-tweann", "auto", "seamless", "gradual")]
     for agent, velocities in with_velocities + without:
+        if agents and agent not in agents:
+            continue
         options: dict[str, Any] = {
             "target_return": 100_000,
             "max_episodes": 30_000,
@@ -162,15 +164,15 @@ if __name__ == "__main__":
         "jobs", nargs="+", choices=["xor", "pole", "gridworld", "pursuit", "control"]
     )
     parser.add_argument("--envs", nargs="+", default=CONTROL, help="for control")
-    parser.add_argument(
-        "--agents", nargs="+", default=["auto", "neat", "neat-python"], help="for control"
-    )
+    parser.add_argument("--agents", nargs="+", help="for control and pole")
     parser.add_argument("--seeds", type=int, default=5, help="for control and pursuit")
     given = parser.parse_args()
     for job in given.jobs:
         if job == "control":
-            control(given.envs, given.agents, given.seeds)
+            control(given.envs, given.agents or ["auto", "neat", "neat-python"], given.seeds)
         elif job == "pursuit":
             pursuit(given.seeds)
+        elif job == "pole":
+            pole(given.agents)
         else:
-            {"xor": xor, "pole": pole, "gridworld": gridworld}[job]()
+            {"xor": xor, "gridworld": gridworld}[job]()

@@ -19,8 +19,10 @@ from .settings import AutoSettings
 _NOISELESS, _TRUSTWORTHY = 0.98, 0.9  # reliabilities: of the run so far, and of one generation
 _FAINT = 50  # a signal is faint if it would take this many episodes to match the noise
 _ENOUGH = 6  # episodes, to tell that it is
+_SATURATED, _RELEASE = 0.5, 0.1  # where this share of networks tie, the mean shrinks by that
 _SMOOTHING = 0.15  # of the recent reliability
 _LITTLE = 0.1  # of a stage's gain
+_PLAIN_RESTARTS = 2
 
 # Under noise, all goes by the count of generations. A test for a stall would mostly see luck.
 _RESCALINGS, _DOUBLINGS, _IMPRINTING = (1, 4, 16, 32), (8, 16, 24, 32), 64
@@ -62,6 +64,7 @@ class Auto(Agent[AutoSettings]):
         self._average = np.zeros((1, size))
         self._reliability = np.zeros(2)  # a sum, and its number of generations
         self._levels: list[float] = []  # without noise: the median fitness since the last restart
+        self._restarts = 0
         self._recent = 0.0  # reliability
         self._seen: list[Array] = []
         self.wants_observations = True
@@ -91,7 +94,7 @@ class Auto(Agent[AutoSettings]):
                 self._start_search(self.search.mean, self.population, noiseless)
             self._watch(experience.observations)
             if isinstance(self.search, Ascent):
-                self._go_on_under_noise(self.search, experience)
+                self._go_on_under_noise(self.search, fitness, experience)
             else:
                 self._go_on_without_noise(fitness)
         if noiseless or experience.reliability >= _TRUSTWORTHY:
@@ -116,15 +119,12 @@ class Auto(Agent[AutoSettings]):
                 mean *= np.linalg.norm(self.search.mean) / np.linalg.norm(mean)
             self.search.mean = mean
 
-    def _go_on_under_noise(self, search: Ascent, experience: Experience) -> None:
+    def _go_on_under_noise(self, search: Ascent, fitness: Array, experience: Experience) -> None:
         settings, done = self.settings, self.generation + 1
         if done in _RESCALINGS:
             self._rescale()
         self._recent += (experience.reliability - self._recent) * _SMOOTHING
-        # Idle weights wander, and would grow until a step no longer changed any action.
-        episodes = experience.episodes
-        if episodes >= _ENOUGH and self._recent < episodes / (episodes + _FAINT):
-            search.mean = search.mean * (1 - settings.weight_decay * min(_COOLING / done, 1))
+        search.mean = search.mean * (1 - self._decay(fitness, experience.episodes))
         if done == _IMPRINTING:
             self._imprint(search)
         if done in _DOUBLINGS and 2 * search.population <= self._most_networks():
@@ -135,6 +135,14 @@ class Auto(Agent[AutoSettings]):
         rate = _AVERAGING / (_AVERAGING + self.generation) if settings.averages else 1
         average = np.pad(self._average, [(0, 0), (0, len(search.mean) - self._average.size)])
         self._average = average + rate * (self._centre() - average)
+
+    def _decay(self, fitness: Array, episodes: int) -> float:
+        """Idle weights wander, and would grow until a step no longer changed any action."""
+        if np.mean(fitness == np.median(fitness)) >= _SATURATED:
+            return _RELEASE
+        if episodes >= _ENOUGH and self._recent < episodes / (episodes + _FAINT):
+            return self.settings.weight_decay * min(_COOLING / (self.generation + 1), 1)
+        return 0.0
 
     def _most_networks(self) -> int:
         """More networks than dimensions tell less than more episodes of each."""
@@ -167,10 +175,11 @@ class Auto(Agent[AutoSettings]):
         return bool(last - before <= _LITTLE * abs(last - levels[0]))
 
     def _restart_larger(self) -> None:
-        """Leave a local optimum, with more samples and more hidden nodes."""
+        """Leave a local optimum, with more samples and, if that failed before, more nodes."""
         settings, hidden = self.settings, self.body.topology.hidden
         inputs = self.interface.num_inputs
         count = max(min(max(hidden, 2, isqrt(inputs)), settings.max_hidden - hidden), 0)
+        count, self._restarts = count * (self._restarts >= _PLAIN_RESTARTS), self._restarts + 1
         old, self.body = self.body.dimension, self.body.with_hidden(count)
         mean, incoming = np.zeros(self.body.dimension), count * (inputs + 1)
         mean[old : old + incoming] = self.rng.standard_normal(incoming)
@@ -191,6 +200,7 @@ class Auto(Agent[AutoSettings]):
             "reliability": self._reliability,
             "recent": self._recent,
             "levels": np.array(self._levels),
+            "restarts": self._restarts,
             "seen": dict(enumerate(self._seen)),
             "watches": self.wants_observations,
         }
@@ -202,4 +212,5 @@ class Auto(Agent[AutoSettings]):
         super().restore(state)
         self._average, self._reliability = state["average"], state["reliability"]
         self._levels, self._seen = state["levels"].tolist(), list(state["seen"].values())
+        self._restarts = state["restarts"]
         self._recent, self.wants_observations = state["recent"], state["watches"]

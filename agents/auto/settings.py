@@ -13,7 +13,7 @@ class AutoSettings(SearchSettings):
     `covariance` applies only without noise.
     """
 
-    sigma_floor: Annotated[float, Field(ge=0, le=1)] = 1.0
+    sigma_floor: Annotated[float, Field(ge=0, le=1)] = 0.5
     """Without noise, the step size stays above this share of `sigma`."""
     mirrored: bool = True
     """Sample in opposite pairs."""

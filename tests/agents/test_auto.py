@@ -17,10 +17,11 @@ def behaviour(network):
     return np.array([player.act(row).copy() for row in PROBES])
 
 
-def step(agent, reliability, flat=False):
+def step(agent, reliability, still=False):
     networks, rng = agent.ask(), np.random.default_rng(agent.generation)
     sample = rng.uniform(-1, 1, (len(networks), 3))
-    fitness = np.zeros(len(networks)) if flat else rng.random(len(networks))
+    # Mirrored networks are equally fit, so there is no gradient, and yet no tie of most.
+    fitness = np.tile(np.arange(len(networks) // 2), 2) if still else rng.random(len(networks))
     agent.tell(fitness, Experience(observations=sample, episodes=8, reliability=reliability))
     return networks
 
@@ -76,7 +77,7 @@ def test_rescaling_and_imprinting_keep_the_mean_network():
         step(agent, 0)
     before = behaviour(agent.mean_network)
     for _ in range(70):
-        step(agent, 0, flat=True)
+        step(agent, 0, still=True)
     assert agent.mean_network.hidden[0] == 8
     np.testing.assert_allclose(behaviour(agent.mean_network), before, atol=1e-5)
     assert before.std() > 0.05
@@ -87,21 +88,28 @@ def test_the_mean_decays_only_while_fitness_is_nearly_all_luck(reliability, shri
     agent = Auto(*SPACES, {"scale_inputs": False})
     step(agent, reliability)
     before = agent.search.mean
-    step(agent, reliability, flat=True)
+    step(agent, reliability, still=True)
     assert (np.linalg.norm(agent.search.mean) < np.linalg.norm(before)) == shrinks
 
 
-def test_without_noise_a_stall_restarts_with_more_samples_and_nodes():
-    agent = Auto(*SPACES, {"patience": 1})
-    first = agent.population
-    for _ in range(12):
-        networks = step(agent, 1, flat=True)
-    assert (agent.population, agent.mean_network.hidden[0]) == (first * 3 // 2, 2)
-    assert agent.contender == networks[0]
+def test_a_mean_so_large_that_most_networks_tie_shrinks_fast():
+    agent = Auto(*SPACES)
+    agent.search.mean = np.full(5, 100.0)
+    agent.tell(np.zeros(len(agent.ask())))
+    assert agent.search.mean == pytest.approx(90)
+
+
+def test_without_noise_stalls_restart_with_more_samples_and_then_with_nodes():
+    agent, stages = Auto(*SPACES, {"patience": 1}), set()
+    for _ in range(32):
+        networks = step(agent, 1, still=True)
+        stages.add((agent.population, agent.mean_network.hidden[0]))
+    assert stages == {(8, 0), (12, 0), (18, 0), (28, 2)}
+    assert agent.contender == networks[len(networks) // 2 - 1]
 
 
 @pytest.mark.parametrize(
-    "reliabilities", [[0.1] * 70, [1] * 50, [1] * 20 + [0.1] * 50], ids=["noisy", "exact", "both"]
+    "reliabilities", [[0.1] * 70, [1] * 70, [1] * 20 + [0.1] * 50], ids=["noisy", "exact", "both"]
 )
 def test_a_stored_state_goes_on_exactly_through_every_stage(tmp_path, reliabilities):
     unbroken, broken = (Auto(*SPACES, {"patience": 1}) for _ in range(2))
@@ -125,5 +133,5 @@ def test_only_detectors_tell_a_products_sign(detectors, low, high):
 
     for _ in range(200):
         cases = rng.uniform(-1, 1, (128, 2))
-        agent.tell(accuracy(agent.ask(), cases), Experience(observations=cases))
+        agent.tell(accuracy(agent.ask(), cases), Experience(observations=cases, episodes=128))
     assert low < accuracy(agent.contender, rng.uniform(-1, 1, (4000, 2)))[0] < high
