@@ -10,7 +10,7 @@ from ..base import Agent, Experience, State
 from ..cmaes.search import MAX_SAMPLED, Search, Style, first_population
 from ..networks import Networks
 from ..threads import one_thread
-from .ascent import Ascent
+from .ascent import Ascent, relief
 from .body import Body
 from .detectors import imprint
 from .scaling import Scaling
@@ -30,6 +30,7 @@ _COOLING = 120  # from here the decay fades, so that steps become finer beside t
 _GENERATIONS_PER_EPISODE = 5
 _AVERAGING = 9  # the average spans about the last ninth of the run
 
+_MAX_SWELLING = 4  # of the mean, when inputs are whitened anew
 _FEW = 48  # a population that even the smallest network can use
 _KEPT_ROWS, _KEPT_VALUES = 64, 2**16  # of each generation's observations
 _MAX_DETECTOR_LINKS = 2**14
@@ -86,7 +87,10 @@ class Auto(Agent[AutoSettings]):
 
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
         with one_thread():
-            self.search.tell(fitness)
+            if isinstance(self.search, Ascent) and experience.returns is not None:
+                self.search.tell(fitness + relief(experience.returns))
+            else:
+                self.search.tell(fitness)
             if experience.reliability or np.ptp(fitness):  # a tie says nothing about noise
                 self._reliability = self._reliability + np.array([experience.reliability, 1])
             noiseless = self._reliability[0] >= _NOISELESS * max(self._reliability[1], 1)
@@ -109,15 +113,18 @@ class Auto(Agent[AutoSettings]):
             self._seen.append(observations[rows])
 
     def _rescale(self) -> None:
-        """Whiten by the later half of what was seen. The mean network stays as it is."""
+        """Whiten by the later half of what was seen. The mean network stays, where it can."""
         if self._scales and self._seen:
             centre, had_scaling = self._centre(), self.body.scaling is not None
             scaling = Scaling.of(np.concatenate(self._seen[len(self._seen) // 2 :]))
             self.body = replace(self.body, scaling=scaling)
             mean = self.body.points(centre)[0]
-            if not had_scaling and mean.any():  # the first step's length was in unknown units
-                mean *= np.linalg.norm(self.search.mean) / np.linalg.norm(mean)
-            self.search.mean = mean
+            before, after = np.linalg.norm(self.search.mean), np.linalg.norm(mean)
+            if not had_scaling and after:  # the first step's length was in unknown units
+                self.search.mean = mean * (before / after)
+            # An input that has only now begun to vary has a weight far too large: drop it.
+            elif after <= _MAX_SWELLING * before:
+                self.search.mean = mean
 
     def _go_on_under_noise(self, search: Ascent, fitness: Array, experience: Experience) -> None:
         settings, done = self.settings, self.generation + 1

@@ -3,7 +3,7 @@ import pytest
 from gymnasium import spaces
 
 from tweann.agents import Auto, Experience, Player
-from tweann.agents.auto.ascent import Ascent
+from tweann.agents.auto.ascent import Ascent, relief
 from tweann.agents.auto.detectors import imprint
 from tweann.agents.auto.scaling import Scaling
 from tweann.train.checkpoint import load_state, save_state
@@ -71,6 +71,15 @@ def test_the_ascent_climbs_through_noise_and_narrows_a_sensitive_step():
     assert spreads[0] < spreads[1:].mean() / 3
 
 
+def test_only_a_disaster_is_relieved_and_it_still_ranks_last():
+    returns = np.random.default_rng(0).normal(size=(20, 10))
+    assert not relief(returns).any()
+    returns[3, 0] = -1000
+    assert np.flatnonzero(relief(returns)).tolist() == [3]
+    assert -12 < returns[3, 0] + 10 * relief(returns)[3] < returns[4:].min()
+    assert not relief(np.eye(20) * -1000).any()  # where nothing else differs, it is the signal
+
+
 def test_rescaling_and_imprinting_keep_the_mean_network():
     agent = Auto(*SPACES, {"weight_decay": 0})
     for _ in range(3):
@@ -90,6 +99,14 @@ def test_the_mean_decays_only_while_fitness_is_nearly_all_luck(reliability, shri
     before = agent.search.mean
     step(agent, reliability, still=True)
     assert (np.linalg.norm(agent.search.mean) < np.linalg.norm(before)) == shrinks
+
+
+def test_an_input_that_wakes_late_does_not_swamp_the_search():
+    agent, rng = Auto(*SPACES), np.random.default_rng(0)
+    for generation in range(17):
+        sample = rng.uniform(-1, 1, (64, 3)) * [1, 1, 1e-4 if generation < 5 else 1]
+        agent.tell(rng.random(len(agent.ask())), Experience(observations=sample))
+    assert abs(agent.mean_network.links.weights).max() < 10
 
 
 def test_a_mean_so_large_that_most_networks_tie_shrinks_fast():
