@@ -26,8 +26,6 @@ class Experience:
     """How often each network chose each action in each state: (networks, states, actions)."""
     observations: Array | None = None
     """A sample of what the networks saw, one agent's flat observation a row."""
-    returns: Array | None = None
-    """What each fitness is the mean of, one network a row."""
     episodes: int = 1
     """How many each network played."""
     reliability: float = 0.0

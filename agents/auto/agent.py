@@ -10,7 +10,7 @@ from ..base import Agent, Experience, State
 from ..cmaes.search import MAX_SAMPLED, Search, Style, first_population
 from ..networks import Networks
 from ..threads import one_thread
-from .ascent import Ascent, relief
+from .ascent import Ascent
 from .body import Body
 from .detectors import imprint
 from .scaling import Scaling
@@ -87,10 +87,7 @@ class Auto(Agent[AutoSettings]):
 
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
         with one_thread():
-            if isinstance(self.search, Ascent) and experience.returns is not None:
-                self.search.tell(fitness + relief(experience.returns))
-            else:
-                self.search.tell(fitness)
+            self.search.tell(fitness)
             if experience.reliability or np.ptp(fitness):  # a tie says nothing about noise
                 self._reliability = self._reliability + np.array([experience.reliability, 1])
             noiseless = self._reliability[0] >= _NOISELESS * max(self._reliability[1], 1)

@@ -9,17 +9,6 @@ from ..cmaes.search import check_sampled, normal_draws
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
 _MAX_STRETCH = np.log(10)
-_DISASTER = (4, 12)  # this far below the median, in the lower and in the upper quartile's distance
-
-
-def relief(returns: Array) -> Array:
-    """What to add to each row's mean, so that a disaster counts as only a very bad episode.
-
-    One rare return of fifty times the usual would otherwise decide a network's rank by luck.
-    """
-    quartiles = np.quantile(returns, [0.25, 0.5, 0.75])
-    margin = (np.diff(quartiles) * _DISASTER).max() or np.inf
-    return np.asarray(np.maximum(quartiles[1] - margin - returns, 0).mean(axis=1))
 
 
 class Ascent:

@@ -3,7 +3,7 @@ import pytest
 from gymnasium import spaces
 
 from tweann.agents import Auto, Experience, Player
-from tweann.agents.auto.ascent import Ascent, relief
+from tweann.agents.auto.ascent import Ascent
 from tweann.agents.auto.detectors import imprint
 from tweann.agents.auto.scaling import Scaling
 from tweann.train.checkpoint import load_state, save_state
@@ -69,15 +69,6 @@ def test_the_ascent_climbs_through_noise_and_narrows_a_sensitive_step():
     assert abs(search.mean - 1).mean() < 0.15
     spreads = search.ask().std(axis=0)
     assert spreads[0] < spreads[1:].mean() / 3
-
-
-def test_only_a_disaster_is_relieved_and_it_still_ranks_last():
-    returns = np.random.default_rng(0).normal(size=(20, 10))
-    assert not relief(returns).any()
-    returns[3, 0] = -1000
-    assert np.flatnonzero(relief(returns)).tolist() == [3]
-    assert -12 < returns[3, 0] + 10 * relief(returns)[3] < returns[4:].min()
-    assert not relief(np.eye(20) * -1000).any()  # where nothing else differs, it is the signal
 
 
 def test_rescaling_and_imprinting_keep_the_mean_network():
