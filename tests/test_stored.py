@@ -41,7 +41,7 @@ def test_a_study_opens_whole_and_runs_nothing_again(tmp_path):
         ("KalyanGrid-v0", 10_000, 4.0),
         ("ContinuousPursuit-v0", 100, -500),
         ("DoublePole-v0", 1, 100_000),
-        ("Platformer-v0", 1000, 2000),
+        ("Platformer-v0", 1000, 2700),
     ],
 )
 def test_the_shipped_policies_play_well(env_id, episodes, least):
