@@ -51,7 +51,7 @@ class Policy:
         if type(observation) is np.ndarray and observation.shape == self._box_shape:
             self._observation[...] = observation
         else:
-            self._observation.flat = self.interface.flatten(observation)
+            self._observation.flat[:] = self.interface.flatten(observation)
         actions = self._act()
         return actions.item() if self._scalar else actions[0, ...].copy()
 
