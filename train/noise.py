@@ -14,7 +14,7 @@ def reliability(lane_means: Array) -> float | None:
     """The share of the variance between networks' fitnesses that is not luck (Cronbach's alpha).
 
     All networks play the same lanes, so a lane's difficulty is no luck: it is taken out first.
-    None if it cannot be told: with one lane, or when all networks tie.
+    None if it cannot be told: with one lane, or when all networks tie in every lane.
     """
     networks, lanes = lane_means.shape
     if lanes < 2:
@@ -23,7 +23,9 @@ def reliability(lane_means: Array) -> float | None:
     fitness = centred.mean(axis=1, keepdims=True)
     luck = ((centred - fitness) ** 2).sum() / ((networks - 1) * (lanes - 1)) / lanes
     spread = fitness.var(ddof=1)
-    return float(max(1 - luck / spread, -1)) if spread > 1e-12 * (luck + lane_means.var()) else None
+    if max(spread, luck) <= 1e-12 * lane_means.var():
+        return None
+    return float(1 - luck / max(spread, luck / 2))
 
 
 @dataclass

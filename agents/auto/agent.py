@@ -129,6 +129,8 @@ class Auto(Agent[AutoSettings]):
             self._rescale()
         self._recent += (experience.reliability - self._recent) * _SMOOTHING
         search.mean = search.mean * (1 - self._decay(fitness, experience.episodes))
+        if done > _DOUBLINGS[-1] and _mostly_ties(fitness):
+            search.widen(self.body.is_recurrent)  # the present tells nothing: try longer memories
         if done == _IMPRINTING:
             self._imprint(search)
         if done in _DOUBLINGS and 2 * search.population <= self._most_networks():
@@ -142,7 +144,7 @@ class Auto(Agent[AutoSettings]):
 
     def _decay(self, fitness: Array, episodes: int) -> float:
         """Idle weights wander, and would grow until a step no longer changed any action."""
-        if np.mean(fitness == np.median(fitness)) >= _SATURATED:
+        if _mostly_ties(fitness):
             return _RELEASE
         if episodes >= _ENOUGH and self._recent < episodes / (episodes + _FAINT):
             return self.settings.weight_decay * min(_COOLING / (self.generation + 1), 1)
@@ -218,3 +220,7 @@ class Auto(Agent[AutoSettings]):
         self._levels, self._seen = state["levels"].tolist(), list(state["seen"].values())
         self._restarts = state["restarts"]
         self._recent, self.wants_observations = state["recent"], state["watches"]
+
+
+def _mostly_ties(fitness: Array) -> bool:
+    return bool(np.mean(fitness == np.median(fitness)) >= _SATURATED)

@@ -106,3 +106,4 @@ def test_reliability_is_the_share_of_real_variance():
         0.5, abs=0.03
     )
     assert reliability(0 * quality + difficulty) is None
+    assert reliability(np.eye(4)) == -1  # a tie that is all luck
