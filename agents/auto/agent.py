@@ -119,7 +119,8 @@ class Auto(Agent[AutoSettings]):
             before, after = np.linalg.norm(self.search.mean), np.linalg.norm(mean)
             if not had_scaling and after:  # the first step's length was in unknown units
                 self.search.mean = mean * (before / after)
-            # An input that has only now begun to vary has a weight far too large: drop it.
+            # Beyond, an input has only now begun to vary, and its weight is far too large.
+            # The old point then stays, and means a new network.
             elif after <= _MAX_SWELLING * before:
                 self.search.mean = mean
 
@@ -184,8 +185,9 @@ class Auto(Agent[AutoSettings]):
         """Leave a local optimum, with more samples and, if that failed before, more nodes."""
         settings, hidden = self.settings, self.body.topology.hidden
         inputs = self.interface.num_inputs
-        count = max(min(max(hidden, 2, isqrt(inputs)), settings.max_hidden - hidden), 0)
-        count, self._restarts = count * (self._restarts >= _PLAIN_RESTARTS), self._restarts + 1
+        self._restarts += 1
+        room = max(settings.max_hidden - hidden, 0) if self._restarts > _PLAIN_RESTARTS else 0
+        count = min(max(hidden, 2, isqrt(inputs)), room)
         old, self.body = self.body.dimension, self.body.with_hidden(count)
         mean, incoming = np.zeros(self.body.dimension), count * (inputs + 1)
         mean[old : old + incoming] = self.rng.standard_normal(incoming)

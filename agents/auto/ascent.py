@@ -12,7 +12,7 @@ _MAX_STRETCH, _WIDENING = np.log(10), 0.3
 
 
 class Ascent:
-    """Separable natural evolution (Schaul et al., 2011), whose steps keep their geometric mean.
+    """A separable natural evolution strategy, whose steps keep their geometric mean.
 
     Noise would make an adapted step size collapse or wander. Unlike CMA-ES, it also learns from
     the worse half of a generation, and costs time in proportion to the dimension.

@@ -101,12 +101,12 @@ class Body:
     def _converted(self, rows: Array, inverse: bool) -> Array:
         if self.scaling is None:
             return rows
-        sources, _, delayed = self.topology.links[self.searched].T
         width = self.topology.interface.first_output
+        from_input = self.topology.links[self.searched, 0] < width
         convert = self.scaling.points if inverse else self.scaling.weights
-        result = rows * np.where(delayed, 1 / _LOOP_GAIN if inverse else _LOOP_GAIN, 1)
-        outer = rows[:, sources < width]
-        result[:, sources < width] = convert(outer.reshape(-1, width)).reshape(outer.shape)
+        result = rows * np.where(self.is_recurrent, 1 / _LOOP_GAIN if inverse else _LOOP_GAIN, 1)
+        outer = rows[:, from_input]
+        result[:, from_input] = convert(outer.reshape(-1, width)).reshape(outer.shape)
         return np.asarray(result)
 
 
