@@ -6,15 +6,15 @@ A row's result does not depend on the other rows, so neither does it on how work
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import get_args
 
 import numpy as np
 
-from ..._jit import Array, kernel, subroutine
+from ..._jit import Array, bound, kernel, subroutine
 from ..._simd import (
     WIDTH,
     Pack,
+    aligned_zeros,
     full,
     if_greater,
     load,
@@ -45,7 +45,7 @@ class Player:
         rows = episodes * interface.num_agents
         most_neurons = interface.num_outputs + int(networks.hidden.max())
         blocks = len(networks) * -(-rows // WIDTH)
-        self.memory = np.zeros((blocks, most_neurons, WIDTH), np.float32)
+        self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
 
         space = interface.action_space
@@ -59,7 +59,7 @@ class Player:
             interface.components,
             self.memory,
             np.zeros(blocks, bool),
-            np.zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH, np.float32),
+            aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
             self._actions.reshape(-1, len(interface.components)),
         )
 
@@ -77,7 +77,7 @@ class Player:
 
     def bound_to(self, observations: Array) -> Callable[[], Array]:
         """`act` on whatever one float32 buffer holds at each call, at half the overhead."""
-        advance = partial(
+        advance = bound(
             _advance, observations.reshape(self._shape), self._everyone, *self._arguments
         )
 
@@ -99,7 +99,7 @@ def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
     # A row of input weights is padded to whole packs, and ends in the bias.
     width = -(-(interface.num_inputs + 1) // WIDTH) * WIDTH
     check_weights(count * width)
-    dense = np.zeros((count, width), np.float32)
+    dense = aligned_zeros(count, width)
     outer = sources < interface.first_output
     np.add.at(dense.reshape(-1), (neurons * width + sources)[outer], weights[outer])
 

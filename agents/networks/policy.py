@@ -1,6 +1,7 @@
 """One network as something to call, save and load."""
 
 import json
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
@@ -41,13 +42,15 @@ class Policy:
         space = self.interface.observation_space
         self._box_shape = space.shape if type(space) is spaces.Box else None
         self._observation = np.zeros(self._box_shape or spaces.flatdim(space), np.float32)
-        self._use_player(1)
+        self._player = Player(network)
+        self._act: Callable[[], Array] | None = None  # it may compile, so it waits for a call
         self._scalar = isinstance(self.interface.action_space, spaces.Discrete)
 
     def __call__(self, observation: Any) -> Any:
         """The action for one observation."""
-        if self._player.num_lanes != 1:
+        if self._act is None:
             self._use_player(1)
+            self._act = self._player.bound_to(self._observation)
         if type(observation) is np.ndarray and observation.shape == self._box_shape:
             self._observation[...] = observation
         else:
@@ -56,9 +59,8 @@ class Policy:
         return actions.item() if self._scalar else actions[0, ...].copy()
 
     def _use_player(self, lanes: int) -> None:
-        self._player = Player(self.network, lanes)
-        if lanes == 1:
-            self._act = self._player.bound_to(self._observation)
+        if self._player.num_lanes != lanes:
+            self._player, self._act = Player(self.network, lanes), None
 
     def reset(self) -> None:
         """Forget the episode so far."""
@@ -79,8 +81,7 @@ class Policy:
         count = _batch_size(space, observation)
         lanes = [observation] if count is None else iterate(batch_space(space, count), observation)
         rows = np.array([self.interface.flatten(lane) for lane in lanes])
-        if self._player.num_lanes != len(rows):
-            self._use_player(len(rows))
+        self._use_player(len(rows))
         memory = self._player.memory
         if state is not None:
             memory[:] = state[0]

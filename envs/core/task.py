@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..._jit import Array, kernel
+from ..._simd import aligned_zeros
 from .random import open_streams
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Task(ABC):
         """The episode's only source of randomness; see `random.py`."""
         self.actions = np.zeros((num_lanes, self._action_bounds.shape[1]), np.float32)
         """Checked before `step` reads them."""
-        self.observations = np.zeros((num_lanes, width), np.float32)
+        self.observations = aligned_zeros(num_lanes, width)
         self.rewards = np.zeros(num_lanes)
         self.outcomes = np.zeros(num_lanes, np.int8)
         """RUNNING or TERMINATED; TRUNCATED only by a clock that is part of the task's rules."""

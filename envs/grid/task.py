@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..._jit import Array, kernel, subroutine
-from ..._simd import WIDTH, load, multiply_add, store
+from ..._simd import WIDTH, aligned_zeros, load, multiply_add, store
 from ..core import Task
 from ..core.random import below, noise_pack, random_bits
 from .world import EAST, NORTH, GridArguments, make_world
@@ -36,7 +36,9 @@ class Grid(Task):
         y, x = np.divmod(np.arange(given.size**2), given.size)
         cells = np.column_stack([self.world.rewards.ravel(), np.maximum(x, y) == given.size - 1])
         lane_state = (self.streams, states, self._moves, self.observations)
-        self._reset_arguments = (*lane_state, self.world.features, float(noise), given.size)
+        features = aligned_zeros(*self.world.features.shape)
+        features[:] = self.world.features
+        self._reset_arguments = (*lane_state, features, float(noise), given.size)
         self._step_arguments = (
             *self._reset_arguments,
             *(given.action_noise, cells, self.actions, self.rewards, self.outcomes),

@@ -1,6 +1,7 @@
 """The numba decorators that every kernel uses."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -27,6 +28,11 @@ def kernel(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         return cast(Function, numba.njit(**_OPTIONS | options)(function))
+
+
+def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """A kernel on fixed arguments. Their types are matched now, not in each call."""
+    return partial(function.compile(tuple(map(numba.typeof, arguments))), *arguments)
 
 
 def subroutine(function: Function, **options: Any) -> Function:

@@ -9,12 +9,16 @@ and a pack or a plain number on the right. Nothing here checks an index.
 
 import operator
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from ._jit import Array
 
 WIDTH = 16
 Pack = Any
@@ -25,6 +29,13 @@ intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 _INT32 = ir.IntType(32)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT32, WIDTH)
+
+
+def aligned_zeros(*shape: int) -> Array:
+    """A float32 array that starts on a cache line. A pack that straddles two costs double."""
+    padded = np.zeros(prod(shape) + WIDTH, np.float32)
+    skipped = -padded.ctypes.data // padded.itemsize % WIDTH
+    return padded[skipped : skipped + prod(shape)].reshape(shape)
 
 
 class _PackType(types.Type):

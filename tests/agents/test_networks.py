@@ -8,6 +8,7 @@ from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tweann._simd import aligned_zeros
 from tweann.agents import Networks, Player, Policy, load_policy
 from tweann.agents.networks import Interface, Links
 
@@ -239,3 +240,10 @@ def test_the_error_names_the_file_and_the_cause(tmp_path, text, cause):
     (tmp_path / "bad.json").write_text(text)
     with pytest.raises(ValueError, match=f"bad.json is not a usable policy: .*{cause}"):
         load_policy(tmp_path / "bad.json")
+
+
+@pytest.mark.parametrize("shape", [(1,), (3, 5), (3200, 64)])
+def test_buffers_for_packs_start_on_a_cache_line(shape):
+    buffers = [aligned_zeros(*shape) for _ in range(8)]
+    assert {(buffer.shape, buffer.ctypes.data % 64) for buffer in buffers} == {(shape, 0)}
+    assert not np.any(buffers)
