@@ -17,6 +17,8 @@ class GameArguments(Settings):
     """Cells a side of the two grids around the player. Odd."""
     motion: bool = False
     """Also observe the player's velocity and place within the cell."""
+    smooth: bool = False
+    """Observe exactly where enemies are, by sharing each among the four nearest cells."""
     actions: Literal["keys", "discrete"] = "keys"
     """Five keys, or nine combinations of them."""
     time_limit: Annotated[int, Field(ge=1, le=100_000)] = 200

@@ -82,7 +82,9 @@ class Game(Task):
 
     def _report(self, lanes: Array) -> None:
         players, creatures, tiles, _ = self.scene
-        report(lanes, players, creatures, tiles, self._offsets, *self._outputs)
+        report(
+            lanes, players, creatures, tiles, self._offsets, self.arguments.smooth, *self._outputs
+        )
 
     def _check_level_seeds(self, given: Any) -> Array:
         seeds, shape = np.asarray(given), self.level_seeds.shape

@@ -43,6 +43,7 @@ def report(
     creatures: Array,
     tiles: Array,
     offsets: tuple[int, ...],
+    smooth: bool,
     observations: Array,
     rewards: Array,
     outcomes: Array,
@@ -57,8 +58,15 @@ def report(
     kernel is compiled, so the short loops over it are unrolled.
     """
     for lane in lanes:
-        player = players[lane]
-        _observe(player, creatures[lane], tiles[lane], offsets, observations[lane])
+        player, out = players[lane], observations[lane]
+        _observe_world(player, tiles[lane], offsets, out)
+        for index in range(player.creatures):
+            creature = creatures[lane, index]
+            if creature.kind >= SHELL:
+                if smooth:
+                    _spread(player, creature, len(offsets), out)
+                else:
+                    _mark(player, creature, len(offsets), out)
         ending = TRUNCATED if player.status == TIMED_OUT else TERMINATED
         outcomes[lane] = RUNNING if player.status == PLAYING else ending
         rewards[lane] = player.x - xs[lane]
@@ -67,19 +75,32 @@ def report(
 
 
 @subroutine
-def _observe(
-    player: Record, creatures: Array, tiles: Array, offsets: tuple[int, ...], out: Array
-) -> None:
+def _mark(player: Record, enemy: Record, view: int, grid: Array) -> None:
+    across = cell(enemy.x) - cell(player.x) + view // 2
+    down = cell(enemy.y) - cell(player.y) + view // 2
+    if 0 <= across < view and 0 <= down < view:
+        grid[down * view + across] = 1
+
+
+@subroutine
+def _spread(player: Record, enemy: Record, view: int, grid: Array) -> None:
+    """Add bilinear weights, on a grid that is centred on the player's feet and not on his cell."""
+    x, y = (enemy.x - player.x) / CELL + view // 2, (enemy.y - player.y) / CELL + view // 2
+    if -1 < x < view and -1 < y < view:
+        for down in range(int(y), min(int(y + 1) + 1, view)):
+            for across in range(int(x), min(int(x + 1) + 1, view)):
+                at = down * view + across
+                grid[at] = min(grid[at] + (1 - abs(x - across)) * (1 - abs(y - down)), 1)
+
+
+@subroutine
+def _observe_world(player: Record, tiles: Array, offsets: tuple[int, ...], out: Array) -> None:
+    """Write all but the enemies, whose grid is left empty."""
     view = len(offsets)
     column, row, columns = cell(player.x), cell(player.y), player.columns
     left, top, area = column - view // 2, row - view // 2, view * view
     for index in range(2 * area + MOTION):
         out[index] = 0
-    for index in range(player.creatures):
-        creature = creatures[index]
-        across, down = cell(creature.x) - left, cell(creature.y) - top
-        if 0 <= across < view and 0 <= down < view and creature.kind >= SHELL:
-            out[down * view + across] = 1
     # Unsigned indices spare the hot loop numba's handling of negative ones.
     for down in range(max(-top, 0), min(ROWS - top, view)):
         line, y = out[area + down * view :], np.uint64(top + down)

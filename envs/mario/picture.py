@@ -117,10 +117,10 @@ def _draw_view(
     """Mark the observed cells: terrain in blue, enemies in red, and gap flags at the bottom."""
     enemies, terrain, rest = split(observation, view)
     glass = pygame.Surface(world.get_size(), pygame.SRCALPHA)
-    for (down, across), is_enemy in np.ndenumerate(enemies):
+    for (down, across), share in np.ndenumerate(enemies):
         left, top = column + across - view // 2, row + down - view // 2
         pane = pygame.Rect(left * _TILE - camera, top * _TILE, _TILE, _TILE).inflate(-2, -2)
-        tint = art.CORAL if is_enemy else art.SKY if terrain[down, across] else art.PAPER
+        tint = art.CORAL if share >= 0.25 else art.SKY if terrain[down, across] else art.PAPER
         pygame.draw.rect(glass, (*tint, 28 if tint == art.PAPER else 130), pane, border_radius=4)
         pygame.draw.rect(glass, (*tint, 150), pane, width=1, border_radius=4)
     for ahead, is_gap in enumerate(rest[GAPS:MOTION]):

@@ -19,7 +19,10 @@ CASES = [
     ("DoublePole-v0", {}),
     ("DoublePole-v0", {"velocities": False}),
     ("Platformer-v0", {}),
-    ("Platformer-v0", {"difficulty": 2, "view": 9, "motion": True, "actions": "discrete"}),
+    (
+        "Platformer-v0",
+        {"difficulty": 2, "view": 9, "motion": True, "smooth": True, "actions": "discrete"},
+    ),
 ]
 LANES, LIMIT = 5, 9
 

@@ -117,6 +117,19 @@ def test_the_observation_shows_enemies_terrain_flags_gaps_and_motion():
     assert rest[MOTION:][[0, 2, 3]].tolist() == [0, -1, 0.875]
 
 
+def test_a_smooth_grid_follows_an_enemy_pixel_by_pixel():
+    env, observation = landed(".......w\n" + "#" * 20, view=9, smooth=True)
+    places = []
+    for _ in range(5):
+        enemies = split(observation, 9).enemies
+        assert enemies.sum() == pytest.approx(enemies[4].sum()) == pytest.approx(1)
+        places.append(16 * enemies[4] @ np.arange(-4, 5))
+        observation = env.step([0] * 5)[0]
+    creature, player = env.unwrapped.task.scene.creatures[0, 0], 32
+    assert np.diff(places) == pytest.approx(-1.75)
+    assert places[-1] - 1.75 == pytest.approx(creature["x"] - player)
+
+
 def test_a_wider_view_has_the_default_one_in_its_middle_and_discrete_actions_are_keys():
     narrow = gym.make_vec("Platformer-v0", 30, difficulty=2)
     wide = gym.make_vec("Platformer-v0", 30, difficulty=2, view=9, motion=True, actions="discrete")
