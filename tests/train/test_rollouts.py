@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.envs.classic_control.cartpole import CartPoleVectorEnv
 from toys import DelayedCue, Scripted
 
 from tweann.agents import Policy, Seamless
@@ -107,3 +110,29 @@ def test_reliability_is_the_share_of_real_variance():
     )
     assert reliability(0 * quality + difficulty) is None
     assert reliability(np.eye(4)) == -1  # a tie that is all luck
+
+
+@pytest.mark.parametrize("episodes", [10, 300])
+def test_a_lone_network_plays_whole_episodes_in_an_envs_own_vector_form(episodes):
+    recipe = Recipe("CartPole-v1", {"sutton_barto_reward": True})
+    networks = random_networks(recipe)
+    with Rollouts(recipe) as rollouts:
+        separate = rollouts.play(networks, 100, Purpose.TEST, (0,))
+        recipe.make = None  # from here no single env can be made
+        masked = Rollouts(recipe).play(networks[0], episodes, Purpose.TEST, (0,))
+    assert masked.episodes.sum() == episodes
+    assert masked.returns == -1  # one fall an episode, and none counted after the last
+    assert masked.steps.sum() / episodes == pytest.approx(separate.steps[0].sum() / 100, rel=0.25)
+
+
+def other_observations(**arguments):
+    envs = CartPoleVectorEnv(**arguments)
+    envs.single_observation_space = spaces.Box(0, 1, (4,))
+    return envs
+
+
+@pytest.mark.parametrize("vector_form", [other_observations, lambda num_envs: None])
+def test_a_vector_form_of_another_task_or_with_other_arguments_is_not_used(vector_form):
+    spec = replace(gym.spec("CartPole-v1"), vector_entry_point=vector_form)
+    assert Recipe("CartPole-v1").suits_masking
+    assert not Recipe(spec).suits_masking

@@ -1,11 +1,11 @@
-"""Any single env as a vector env whose finished lanes cost nothing."""
+"""Other people's envs, as vector envs whose lanes stop after a number of episodes."""
 
 from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 
 from ..._jit import Array
 from ...agents.networks import Interface
@@ -26,6 +26,24 @@ def check_episodes_end(env: gym.Env[Any, Any]) -> None:
         if any(env.step(actions[step % len(actions)])[2:4]):
             return
     raise ValueError(_NEVER_ENDS)
+
+
+class MaskedLanes(VectorWrapper):
+    """A vector env that cannot park: a finished lane plays on, but reports nothing.
+
+    It takes one seed for all lanes, so networks could not be given the same episodes in it.
+    """
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
+        self._episodes_left = options["episodes"].copy()
+        return self.env.reset(seed=int(seed[0]))
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        observations, rewards, terminated, truncated, infos = self.env.step(actions)
+        playing = self._episodes_left > 0
+        terminated, truncated = np.logical_and([terminated, truncated], playing)
+        self._episodes_left -= terminated | truncated
+        return observations, np.where(playing, rewards, 0.0), terminated, truncated, infos
 
 
 class EnvLanes(VectorEnv[Array, Array, Array]):

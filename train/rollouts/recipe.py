@@ -1,11 +1,13 @@
 """How to make an env, and what the trainer needs to know about it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from ...agents.networks import Interface
 from .lanes import EnvLanes, check_episodes_end
@@ -36,13 +38,13 @@ class Recipe:
         self._has_time_limit = bool(spec and spec.max_episode_steps)
         if spec and isinstance(env, str):
             self.source = gym.spec(spec.id)  # works in a worker that never registered the id
-        self.is_native = bool(
+        self._has_vector_form = bool(
             isinstance(self.source, EnvSpec)
             and self.source.vector_entry_point
             and not self.source.additional_wrappers
-            and self.metadata.get("parks_lanes")
         )
-        """Whether the env's own vector form is used. Others may not give each lane a seed."""
+        self.is_native = self._has_vector_form and bool(self.metadata.get("parks_lanes"))
+        """Whether the env's own vector form plays everything. It must give each lane a seed."""
         self.capacity = _NATIVE_LANES if self.is_native else _SEPARATE_LANES
         """The most lanes to play at once."""
 
@@ -68,12 +70,32 @@ class Recipe:
             env.close()
         return self.make(render_mode="rgb_array")
 
+    def make_vector(self, count: int, **extra: Any) -> VectorEnv[Any, Any, Any]:
+        """The env's own vector form."""
+        assert isinstance(self.source, EnvSpec)
+        return gym.make_vec(self.source, count, "vector_entry_point", **self._kwargs | extra)
+
+    @cached_property
+    def suits_masking(self) -> bool:
+        """Whether it has a vector form that is not native, and yet plays the same task."""
+        if self.is_native or not (self._has_vector_form and self._has_time_limit):
+            return False
+        try:
+            envs = self.make_vector(1)
+        except TypeError:  # it lacks an argument of the single env
+            return False
+        with closing(envs):
+            return (
+                envs.metadata.get("autoreset_mode") is AutoresetMode.NEXT_STEP
+                and isinstance(envs.single_observation_space, gym.spaces.Box)
+                and envs.single_observation_space == self.interface.observation_space
+                and envs.single_action_space == self.interface.action_space
+            )
+
     def make_lanes(self, count: int) -> VectorEnv[Any, Any, Any]:
         """A vector env of at least `count` lanes with flat observations, which park when done."""
-        if self.is_native and isinstance(self.source, EnvSpec):
-            return gym.make_vec(
-                self.source, count, "vector_entry_point", copy=False, **self._kwargs
-            )
+        if self.is_native:
+            return self.make_vector(count, copy=False)
         if not self._has_time_limit:
             with self.make() as probe:
                 check_episodes_end(probe)

@@ -1,5 +1,6 @@
 """Chooses the episodes, and spreads them over workers without changing the result."""
 
+from contextlib import closing
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
@@ -11,12 +12,14 @@ from gymnasium import spaces
 from ..._jit import Array
 from ...agents.networks import Networks
 from ..workers import check_jobs, start_pool
+from .lanes import MaskedLanes
 from .recipe import Recipe
-from .waves import Plan, Results, Waves
+from .waves import Plan, Results, Waves, play_wave
 
 MAX_EPISODES = 10**7
 _MAX_VISIT_COUNTS = 2**24
 _MIN_LANES = 16  # a network plays this many for the price of one
+_MASKED_FROM, _MASKED_LANES = 10, 128  # fewer episodes are faster one by one
 
 
 class Purpose(IntEnum):
@@ -50,11 +53,17 @@ class Rollouts:
         """Play `episodes` whole episodes with each network. `key` picks which ones."""
         if not 1 <= episodes <= MAX_EPISODES:
             raise ValueError(f"episodes must be from 1 to {MAX_EPISODES:,}, got {episodes}")
-        lanes = self._lanes_each(len(networks), episodes)
+        masked = len(networks) == 1 and episodes >= _MASKED_FROM and self.recipe.suits_masking
+        lanes = (
+            min(episodes, _MASKED_LANES) if masked else self._lanes_each(len(networks), episodes)
+        )
         seeds = _seeds(purpose, key, lanes)
         counts = episodes // lanes + (np.arange(lanes) < episodes % lanes)
         states = self._countable_states(networks) if visits else 0
         plan = Plan(seeds, counts, states, wants_observations=observations and not states)
+        if masked:
+            with closing(MaskedLanes(self.recipe.make_vector(lanes))) as envs:
+                return play_wave(envs, networks, plan)
         return self._waves.play(networks, plan) if self._jobs == 1 else self._spread(networks, plan)
 
     def close(self) -> None:

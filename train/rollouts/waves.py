@@ -86,7 +86,7 @@ class Waves:
             # At least twice as many: a new env may mean a new JVM.
             self._envs = self._recipe.make_lanes(max(size * lanes, min(2 * had, capacity)))
         parts = [
-            _play_wave(self._envs, networks[first : first + size], plan)
+            play_wave(self._envs, networks[first : first + size], plan)
             for first in range(0, len(networks), size)
         ]
         return Results.join(parts, axis=0)
@@ -98,7 +98,8 @@ class Waves:
         self._envs = None
 
 
-def _play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) -> Results:
+def play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) -> Results:
+    """The results of networks that all fit in `envs` at once."""
     interface, shape = networks.interface, (len(networks), len(plan.seeds))
     used = shape[0] * shape[1]
     seeds: Any = np.zeros(envs.num_envs, np.uint64)
