@@ -26,6 +26,8 @@ class Experience:
     """How often each network chose each action in each state: (networks, states, actions)."""
     observations: Array | None = None
     """A sample of what the networks saw, one agent's flat observation a row."""
+    lane_returns: Array | None = None
+    """Each network's mean return on each set of episodes that all played: (networks, sets)."""
     episodes: int = 1
     """How many each network played."""
     reliability: float = 0.0

@@ -100,7 +100,11 @@ class Trainer:
             sample = sample.reshape(-1, networks.interface.num_inputs)
         signal = 1.0 if self._exact else reliability(results.lane_means)
         experience = Experience(
-            visits=results.visits, observations=sample, episodes=each, reliability=signal or 0
+            visits=results.visits,
+            observations=sample,
+            lane_returns=results.lane_means,
+            episodes=each,
+            reliability=signal or 0,
         )
         agent.tell(fitness, experience)
         if self.config.episodes is None and signal is not None:

@@ -13,26 +13,29 @@ from ..threads import one_thread
 from .ascent import Ascent
 from .body import Body
 from .detectors import imprint
+from .ranking import merits
 from .scaling import Scaling
 from .settings import AutoSettings
 
 _NOISELESS, _TRUSTWORTHY = 0.98, 0.9  # reliabilities: of the run so far, and of one generation
 _FAINT = 50  # a signal is faint if it would take this many episodes to match the noise
 _ENOUGH = 6  # episodes, to tell that it is
+_SCARCE = 2.5  # times the decay, with fewer
 _SATURATED, _RELEASE = 0.5, 0.1  # where this share of networks tie, the mean shrinks by that
 _SMOOTHING = 0.15  # of the recent reliability
 _LITTLE = 0.1  # of a stage's gain
 _PLAIN_RESTARTS = 2
 
 # Under noise, all goes by the count of generations. A test for a stall would mostly see luck.
-_RESCALINGS, _DOUBLINGS, _IMPRINTING = (1, 4, 16, 32), (8, 16, 24, 32), 64
-_COOLING = 120  # from here the decay fades, so that steps become finer beside the weights
-_GENERATIONS_PER_EPISODE = 5
+_RESCALING_PERIOD, _DOUBLINGS, _IMPRINTING = 4, (8, 16, 24, 32), 64
+_COOLING = 200  # from here the decay fades, so that steps become finer beside the weights
+_GENERATIONS_PER_EPISODE = 10
 _AVERAGING = 9  # the average spans about the last ninth of the run
 
 _MAX_SWELLING = 4  # of the mean, when inputs are whitened anew
 _FEW = 48  # a population that even the smallest network can use
 _KEPT_ROWS, _KEPT_VALUES = 64, 2**16  # of each generation's observations
+_KEPT_GENERATIONS = 32
 _MAX_DETECTOR_LINKS = 2**14
 
 
@@ -87,7 +90,8 @@ class Auto(Agent[AutoSettings]):
 
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
         with one_thread():
-            self.search.tell(fitness)
+            climbs = isinstance(self.search, Ascent)
+            self.search.tell(merits(fitness, experience.lane_returns) if climbs else fitness)
             if experience.reliability or np.ptp(fitness):  # a tie says nothing about noise
                 self._reliability = self._reliability + np.array([experience.reliability, 1])
             noiseless = self._reliability[0] >= _NOISELESS * max(self._reliability[1], 1)
@@ -107,7 +111,7 @@ class Auto(Agent[AutoSettings]):
         if observations is not None and self.wants_observations:
             most = min(_KEPT_ROWS, max(_KEPT_VALUES // self.interface.num_inputs, 2))
             rows = self.rng.permutation(len(observations))[:most]
-            self._seen.append(observations[rows])
+            self._seen = [*self._seen, observations[rows]][-_KEPT_GENERATIONS:]
 
     def _rescale(self) -> None:
         """Whiten by the later half of what was seen. The mean network stays, where it can."""
@@ -126,7 +130,7 @@ class Auto(Agent[AutoSettings]):
 
     def _go_on_under_noise(self, search: Ascent, fitness: Array, experience: Experience) -> None:
         settings, done = self.settings, self.generation + 1
-        if done in _RESCALINGS:
+        if done == 1 or done % _RESCALING_PERIOD == 0:
             self._rescale()
         self._recent += (experience.reliability - self._recent) * _SMOOTHING
         search.mean = search.mean * (1 - self._decay(fitness, experience.episodes))
@@ -136,9 +140,7 @@ class Auto(Agent[AutoSettings]):
             self._imprint(search)
         if done in _DOUBLINGS and 2 * search.population <= self._most_networks():
             search.population *= 2
-        self.wants_observations = done < _IMPRINTING
-        if not self.wants_observations:
-            self._seen = []
+        self.wants_observations = True  # a better policy meets other situations
         rate = _AVERAGING / (_AVERAGING + self.generation) if settings.averages else 1
         average = np.pad(self._average, [(0, 0), (0, len(search.mean) - self._average.size)])
         self._average = average + rate * (self._centre() - average)
@@ -147,9 +149,10 @@ class Auto(Agent[AutoSettings]):
         """Idle weights wander, and would grow until a step no longer changed any action."""
         if _mostly_ties(fitness):
             return _RELEASE
-        if episodes >= _ENOUGH and self._recent < episodes / (episodes + _FAINT):
-            return self.settings.weight_decay * min(_COOLING / (self.generation + 1), 1)
-        return 0.0
+        decay = self.settings.weight_decay * min(_COOLING / (self.generation + 1), 1)
+        if episodes < _ENOUGH:
+            return decay * _SCARCE
+        return decay if self._recent < episodes / (episodes + _FAINT) else 0.0
 
     def _most_networks(self) -> int:
         """More networks than dimensions tell less than more episodes of each."""

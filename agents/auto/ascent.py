@@ -5,6 +5,7 @@ import numpy as np
 from ..._jit import Array
 from ..base import State
 from ..cmaes.search import check_sampled, normal_draws
+from .ranking import centred_ranks
 
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
@@ -33,8 +34,7 @@ class Ascent:
 
     def tell(self, fitness: Array) -> None:
         """Learn from the points last asked for."""
-        order = np.sort(fitness)
-        ranks = order.searchsorted(fitness) + order.searchsorted(fitness, "right") - len(order)
+        ranks = centred_ranks(fitness)
         utilities = ranks / max(abs(ranks).sum(), 1)
         gradient, stride = utilities @ self._draws, min(_STRIDE, len(self.mean) ** 0.5 / 2)
         if (length := np.linalg.norm(gradient)) > 1e-9:

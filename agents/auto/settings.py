@@ -18,8 +18,9 @@ class AutoSettings(SearchSettings):
     mirrored: bool = True
     """Sample in opposite pairs."""
     scale_inputs: bool = True
-    weight_decay: Annotated[float, Field(ge=0, lt=1)] = 0.014
-    """The share by which the mean shrinks in a generation whose fitness is nearly all luck."""
+    weight_decay: Annotated[float, Field(ge=0, le=0.25)] = 0.014
+    """The share by which the mean shrinks in a generation whose fitness is nearly all luck.
+    With few episodes it shrinks by 2.5 times that."""
     averages: bool = True
     """Under noise, offer the average of recent means, not the last."""
     detectors: Annotated[int, Field(ge=0, le=1000)] = 32

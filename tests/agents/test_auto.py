@@ -5,6 +5,7 @@ from gymnasium import spaces
 from tweann.agents import Auto, Experience, Player
 from tweann.agents.auto.ascent import Ascent
 from tweann.agents.auto.detectors import imprint
+from tweann.agents.auto.ranking import merits
 from tweann.agents.auto.scaling import Scaling
 from tweann.train.checkpoint import load_state, save_state
 
@@ -17,12 +18,12 @@ def behaviour(network):
     return np.array([player.act(row).copy() for row in PROBES])
 
 
-def step(agent, reliability, still=False):
+def step(agent, reliability, still=False, episodes=8):
     networks, rng = agent.ask(), np.random.default_rng(agent.generation)
     sample = rng.uniform(-1, 1, (len(networks), 3))
     # Mirrored networks are equally fit, so there is no gradient, and yet no tie of most.
     fitness = np.tile(np.arange(len(networks) // 2), 2) if still else rng.random(len(networks))
-    agent.tell(fitness, Experience(observations=sample, episodes=8, reliability=reliability))
+    agent.tell(fitness, Experience(observations=sample, episodes=episodes, reliability=reliability))
     return networks
 
 
@@ -83,13 +84,49 @@ def test_rescaling_and_imprinting_keep_the_mean_network():
     assert before.std() > 0.05
 
 
-@pytest.mark.parametrize(("reliability", "shrinks"), [(0.0, True), (0.7, False)])
-def test_the_mean_decays_only_while_fitness_is_nearly_all_luck(reliability, shrinks):
+@pytest.mark.parametrize(
+    ("reliability", "episodes", "shrinks"), [(0.0, 8, True), (0.7, 2, True), (0.7, 8, False)]
+)
+def test_the_mean_decays_only_while_episodes_are_few_or_nearly_all_luck(
+    reliability, episodes, shrinks
+):
     agent = Auto(*SPACES, {"scale_inputs": False})
     step(agent, reliability)
     before = agent.search.mean
-    step(agent, reliability, still=True)
+    step(agent, reliability, still=True, episodes=episodes)
     assert (np.linalg.norm(agent.search.mean) < np.linalg.norm(before)) == shrinks
+
+
+def test_a_few_disasters_do_not_hide_which_networks_are_better():
+    rng, skill = np.random.default_rng(0), np.linspace(0, 2, 48)
+    returns = skill[:, None] + rng.normal(size=(48, 30)) - 200 * (rng.random((48, 30)) < 0.02)
+    fitness = returns.mean(axis=1)
+    assert np.corrcoef(fitness, skill)[0, 1] < 0.4
+    assert np.corrcoef(merits(fitness, returns), skill)[0, 1] > 0.8
+
+
+def test_without_disasters_networks_are_ranked_by_fitness():
+    returns = np.random.default_rng(0).normal(size=(48, 30))
+    fitness = returns.mean(axis=1)
+    assert merits(fitness, returns) is fitness
+
+
+def test_a_gamble_that_usually_pays_but_loses_on_average_is_declined():
+    agent, rng = Auto(*SPACES), np.random.default_rng(0)
+    for _ in range(30):
+        networks = agent.ask()
+        stakes = 1 + Player(networks).act(np.zeros((len(networks), 3)))
+        returns = stakes * np.where(rng.random(200) < 0.03, -50, 1) + rng.normal(0, 0.1, 200)
+        agent.tell(returns.mean(axis=1), Experience(lane_returns=returns, episodes=200))
+    assert Player(agent.contender).act(np.zeros(3)) < -0.8
+
+
+def test_inputs_are_whitened_by_what_the_networks_saw_lately():
+    agent, rng = Auto(*SPACES, {"detectors": 0}), np.random.default_rng(0)
+    for generation in range(100):
+        sample = rng.uniform(-1, 1, (64, 3)) / (1 if generation < 70 else 2)
+        agent.tell(rng.random(len(agent.ask())), Experience(observations=sample))
+    assert agent.body.scaling.spans == pytest.approx(0.1, rel=0.02)
 
 
 def test_an_input_that_wakes_late_does_not_swamp_the_search():
