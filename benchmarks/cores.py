@@ -18,7 +18,7 @@ def measure() -> Iterator[Comparison]:
 
     def study(jobs: int) -> None:
         with tempfile.TemporaryDirectory() as out:
-            run_study(load_study("niching-species", seeds=16), out, jobs=jobs, progress=False)
+            run_study(load_study("niching-curves", seeds=12), out, jobs=jobs, progress=False)
 
     for job, work in {
         "neat on BipedalWalker-v3, two jobs": one_run,
