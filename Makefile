@@ -17,7 +17,7 @@ lint: .venv/dev
 # mypy cannot follow the checkout's layout, so it checks a copy laid out as the wheel is.
 types: .venv/dev
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
-	cp -r src/tweann pyproject.toml "$$copy" && cp -r envs agents train "$$copy/tweann" && \
+	cp -r src/tweann pyproject.toml "$$copy" && cp -r envs agents train common "$$copy/tweann" && \
 	cd "$$copy" && "$(CURDIR)/$(BIN)/mypy" --cache-dir "$(CURDIR)/.mypy_cache" tweann
 
 bench: .venv/bench

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from .._jit import Array
-from .._settings import Settings
+from ..common.jit import Array
+from ..common.settings import Settings
 from .networks import Interface, Networks, Policy
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

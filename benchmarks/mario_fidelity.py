@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from tweann._jit import Array
+from tweann.common.jit import Array
 from tweann.envs.mario import scene, scripts
 from tweann.envs.mario.levels import describe_level
 

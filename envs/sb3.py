@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import DictInfoToList
 
-from .._jit import Array
+from ..common.jit import Array
 
 try:
     from stable_baselines3.common.vec_env import VecEnv

@@ -1,12 +1,19 @@
 import ast
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-MAY_IMPORT = {"envs": {"envs"}, "agents": {"agents"}, "train": {"train", "agents"}}
+MAY_IMPORT = {
+    "common": {"common"},
+    "envs": {"common", "envs"},
+    "agents": {"common", "agents"},
+    "train": {"common", "agents", "train"},
+}
 
 
 def trees(folder):
@@ -45,3 +52,28 @@ def test_importing_loads_nothing_heavy():
     )
     heavy = {"numba", "pygame", "py4j", "cma", "matplotlib", "pydantic", "scipy"}
     assert not heavy & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("name", ["tests", "benchmarks", "examples", "docs", "src"])
+def test_the_checkouts_other_folders_are_not_in_the_package(name):
+    assert find_spec(f"tweann.{name}") is None
+
+
+def test_a_cached_kernel_follows_an_edit_of_another_file(tmp_path):
+    for folder in ("src", "common"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (envs := tmp_path / "envs").mkdir()
+    (envs / "__init__.py").write_text(
+        "from ..common.jit import kernel\nfrom .rules import PRIZE\n"
+        "@kernel\ndef prize():\n    return PRIZE\n"
+    )
+
+    def prize_and_cache_hits():
+        code = "from tweann.envs import prize; print(prize(), len(prize.stats.cache_hits))"
+        command = [sys.executable, "-c", code]
+        return subprocess.check_output(command, cwd=tmp_path / "src", text=True).split()
+
+    (envs / "rules.py").write_text("PRIZE = 1")
+    assert [prize_and_cache_hits(), prize_and_cache_hits()] == [["1", "0"], ["1", "1"]]
+    (envs / "rules.py").write_text("PRIZE = 22")
+    assert prize_and_cache_hits() == ["22", "0"]

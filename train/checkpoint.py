@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._files import parse_stamped, replacing, stamp
-from .._jit import Array
 from ..agents.base import State
+from ..common.files import parse_stamped, replacing, stamp
+from ..common.jit import Array
 
 _DOCUMENT, _ARRAY = "document", "$array"
 

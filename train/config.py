@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from .._settings import Settings
 from ..agents import agent_type
+from ..common.settings import Settings
 from .rollouts.rollouts import MAX_EPISODES
 
 _Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]

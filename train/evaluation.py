@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._files import PathLike
 from ..agents import Policy, load_policy
+from ..common.files import PathLike
 from .folder import RunFolder, stored_env
 from .rollouts import EnvLike, Purpose, Recipe, Rollouts
 

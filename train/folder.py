@@ -11,8 +11,8 @@ from typing import Any
 import filelock
 import numpy as np
 
-from .._files import PathLike, parse_stamped, read_text, reading, stamp, write_text
 from ..agents import Policy, load_policy
+from ..common.files import PathLike, parse_stamped, read_text, reading, stamp, write_text
 from .checkpoint import load_state, save_state
 from .config import Limits, RunConfig
 from .rollouts import EnvLike

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._jit import Array
 from ..agents.networks import Links, Networks
+from ..common.jit import Array
 
 MAX_DRAWN_LINKS = 1500
 

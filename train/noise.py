@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._jit import Array
+from ..common.jit import Array
 
 _WANTED = 0.5  # the share of the variance in fitness that should be real
 _MIN_EPISODES = 2.0  # noise cannot be told from one

@@ -11,9 +11,9 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-from .._files import PathLike
-from .._settings import Settings
 from ..agents import Networks, Policy, load_policy
+from ..common.files import PathLike
+from ..common.settings import Settings
 from .config import Limits, RunConfig
 from .folder import RunFolder, exclusively, stored_env
 from .progress import progress_bar

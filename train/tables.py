@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._files import read_text, reading, replacing
+from ..common.files import read_text, reading, replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._jit import Array
 from ..agents import Experience, Networks, Policy, agent_type
 from ..agents.base import State
+from ..common.jit import Array
 from .config import DEFAULT_GENERATIONS, Limits, RunConfig
 from .noise import EpisodeCount, reliability
 from .rollouts import Purpose, Results, Rollouts

@@ -5,7 +5,7 @@ from math import isqrt
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import Agent, Experience, State
 from ..cmaes.search import MAX_SAMPLED, Search, Style, first_population
 from ..networks import Networks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import State
 from ..cmaes.search import check_sampled, normal_draws
 from .ranking import centred_ranks

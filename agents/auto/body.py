@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import State
 from ..cmaes.topology import Link, Topology, all_pairs
 from ..networks import Interface, Networks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from .scaling import spans_of
 
 _ROUNDS = 8  # of k-means

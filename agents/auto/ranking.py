@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 
 # In typical leads, which is how far the upper quartile of returns lies above their median:
 _SKEW = 0.25  # a mean this far below the median shows disasters

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 
 _SMALLEST_SPAN = 1e-6  # an input that varies less is taken as constant
 # A share of the inputs' spans. Without it, a flag that is rarely set would be blown up.

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import Agent, Experience, State
 from ..networks import Networks
 from .search import Search, SearchSettings, Style

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ..._jit import Array
-from ..._settings import Probability
+from ...common.jit import Array
+from ...common.settings import Probability
 from ..networks import Activation
 from .agent import CmaAgent
 from .search import SearchSettings, Style

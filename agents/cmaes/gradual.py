@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ..._jit import Array
-from ..._settings import Probability
+from ...common.jit import Array
+from ...common.settings import Probability
 from ..base import State
 from ..networks import Networks
 from .seamless import SeamlessSettings, Switched

@@ -5,7 +5,7 @@ from typing import Annotated, TypeVar
 import numpy as np
 from pydantic import Field
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..networks import Activation, Networks
 from .agent import CmaAgent
 from .search import SearchSettings

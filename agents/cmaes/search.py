@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ..._jit import Array
-from ..._settings import Settings
+from ...common.jit import Array
+from ...common.settings import Settings
 from ..base import State
 from ..threads import one_thread
 

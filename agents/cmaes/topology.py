@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import State
 from ..networks import Activation, Interface, Links, Networks
 from ..networks.batch import MAX_HIDDEN, check_weights

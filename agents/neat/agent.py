@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import Agent, Experience, State
 from ..networks import Networks
 from ..networks.batch import check_weights

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ..._jit import Array, kernel, subroutine
+from ...common.jit import Array, kernel, subroutine
 from ..networks import Networks, Player
 from ..networks.interface import Decoding
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..base import State
 from ..networks import Activation, Interface, Links, Networks
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from ..._settings import Probability, Settings
+from ...common.settings import Probability, Settings
 from ..networks import Activation
 
 _Size = Annotated[float, Field(ge=0, le=1e6)]

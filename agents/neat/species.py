@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
 from .genomes import Genomes
 from .settings import NeatSettings
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
 from .genomes import Genomes, Innovations
 from .settings import NeatSettings
 

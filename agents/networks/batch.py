@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from .interface import Interface
 
 Activation = Literal["tanh", "sigmoid", "softsign", "relu"]

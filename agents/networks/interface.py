@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array
+from ...common.jit import Array
 from .spaces import check_size, describe
 
 

@@ -10,8 +10,8 @@ from typing import get_args
 
 import numpy as np
 
-from ..._jit import Array, bound, kernel, subroutine
-from ..._simd import (
+from ...common.jit import Array, bound, kernel, subroutine
+from ...common.simd import (
     WIDTH,
     Pack,
     aligned_zeros,

@@ -9,10 +9,10 @@ from gymnasium import spaces
 from gymnasium.vector.utils import batch_space, iterate
 from pydantic import Field, Strict
 
-from ..._files import PathLike, parse_stamped, read_text, reading, stamp, write_text
-from ..._jit import Array
-from ..._settings import Settings
-from ..._simd import WIDTH
+from ...common.files import PathLike, parse_stamped, read_text, reading, stamp, write_text
+from ...common.jit import Array
+from ...common.settings import Settings
+from ...common.simd import WIDTH
 from .batch import MAX_HIDDEN, Activation, Links, Networks, check_weights
 from .export import standalone_source
 from .interface import Interface

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from .task import Task
 
 RENDER_MODES = ["human", "rgb_array"]

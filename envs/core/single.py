@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ..._jit import Array
+from ...common.jit import Array
 from .display import RENDER_MODES, Display
 from .task import TERMINATED, TRUNCATED, Task
 

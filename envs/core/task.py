@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array, kernel
-from ..._simd import aligned_zeros
-from .random import open_streams
+from ...common.jit import Array, kernel
+from ...common.random import open_streams
+from ...common.simd import aligned_zeros
 
 if TYPE_CHECKING:
     import pygame
@@ -45,7 +45,7 @@ class Task(ABC):
         self.hints: dict[str, Any] = {}
         """Becomes part of the env's `metadata`."""
         self.streams = np.zeros(num_lanes, np.uint64)
-        """The episode's only source of randomness; see `random.py`."""
+        """The episode's only source of randomness; see `common/random.py`."""
         self.actions = np.zeros((num_lanes, self._action_bounds.shape[1]), np.float32)
         """Checked before `step` reads them."""
         self.observations = aligned_zeros(num_lanes, width)

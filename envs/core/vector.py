@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
 from .display import RENDER_MODES, Display
 from .single import describe, seed_sampling
 from .task import TERMINATED, TRUNCATED, Task

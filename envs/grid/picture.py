@@ -3,7 +3,7 @@
 import numpy as np
 import pygame
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..core import art
 from .world import EAST, World
 

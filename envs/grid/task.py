@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array, kernel, subroutine
-from ..._simd import WIDTH, aligned_zeros, load, multiply_add, store
+from ...common.jit import Array, kernel, subroutine
+from ...common.random import below, noise_pack, random_bits
+from ...common.simd import WIDTH, aligned_zeros, load, multiply_add, store
 from ..core import Task
-from ..core.random import below, noise_pack, random_bits
 from .world import EAST, NORTH, GridArguments, make_world
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ..._jit import Array
-from ..._settings import Probability, Settings
+from ...common.jit import Array
+from ...common.settings import Probability, Settings
 
 NORTH, EAST = 0, 1
 

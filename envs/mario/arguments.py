@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from ..._settings import Settings
+from ...common.settings import Settings
 from .scene import MAX_COLUMNS
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pydantic import Field, Strict
 
-from ..._jit import Array
+from ...common.jit import Array
 from . import scene
 from .arguments import GameArguments
 from .game import Game

@@ -1,6 +1,6 @@
 """What happens when bodies meet."""
 
-from ..._jit import Array
+from ...common.jit import Array
 from .creatures import drop, has_shell, height_of
 from .motion import SHORT, Real, exact, fall, rise
 from .player import JUMP_SPEED, stature

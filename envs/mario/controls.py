@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
 from .scene import DASH, DOWN, JUMP, LEFT, RIGHT
 
 KEYS = (LEFT, RIGHT, DOWN, JUMP, DASH)

@@ -1,6 +1,6 @@
 """How enemies, shells and gems appear, move and vanish."""
 
-from ..._jit import Array
+from ...common.jit import Array
 from .motion import HALF_WIDTH, SHORT, TALL, Real, damp, exact, fall, move_across, rise, tile_at
 from .scene import (
     BITER,

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
+from ...common.random import below
 from ..core import Task
-from ..core.random import below
 from .arguments import GameArguments
 from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
 from .observation import observation_space, report

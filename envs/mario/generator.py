@@ -6,8 +6,8 @@ Ranges are named pairs rather than two numbers, for each of which numba would co
 
 import numpy as np
 
-from ..._jit import Array, kernel, subroutine
-from ..core.random import below
+from ...common.jit import Array, kernel, subroutine
+from ...common.random import below
 from .scene import (
     BITER,
     BRICK,

@@ -8,8 +8,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field, Strict, StrictInt
 
-from ..._jit import Array
-from ..._settings import Settings
+from ...common.jit import Array
+from ...common.settings import Settings
 from .scene import (
     BITER,
     CELL,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._jit import Array, Function, subroutine
+from ...common.jit import Array, Function, subroutine
 from .scene import CELL, EMPTY, GROUND, LEDGE, ROWS, cell
 
 Real = np.float32

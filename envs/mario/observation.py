@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array, kernel, subroutine
+from ...common.jit import Array, kernel, subroutine
 from ..core import RUNNING, TERMINATED, TRUNCATED
 from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, cell
 

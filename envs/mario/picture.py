@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pygame
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..core import art
 from . import sprites
 from .observation import GAPS, MOTION, split

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..._jit import Array
+from ...common.jit import Array
 from .arguments import GameArguments
 from .game import Game
 from .generator import generate

@@ -1,6 +1,6 @@
 """How the player answers the keys."""
 
-from ..._jit import Array
+from ...common.jit import Array
 from .creatures import bump
 from .motion import SHORT, TALL, Real, damp, exact, fall, move_across, rise, tile_at
 from .scene import (

@@ -1,6 +1,6 @@
 """The order of events in `Platformer-v0`."""
 
-from ..._jit import Array, kernel
+from ...common.jit import Array, kernel
 from .contacts import bowl, carry, meet_player
 from .creatures import follow_camera, move_creature, sweep
 from .motion import Real, exact

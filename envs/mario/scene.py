@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._jit import Array, subroutine
+from ...common.jit import Array, subroutine
 
 CELL, ROWS = 16, 15
 SCREEN = 320

@@ -5,7 +5,7 @@ Pass the env's `view`, and `discrete=True` if it has `actions="discrete"`.
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from .controls import actions_for
 from .observation import MAY_JUMP, ON_GROUND, split
 from .scene import DASH, JUMP, RIGHT

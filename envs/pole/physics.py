@@ -9,7 +9,7 @@ from math import factorial, radians
 
 import numpy as np
 
-from ..._jit import Array, kernel, subroutine
+from ...common.jit import Array, kernel, subroutine
 
 TRACK_LIMIT, ANGLE_LIMIT = 2.4, radians(36)
 LONG_HALF, SHORT_HALF = 0.5, 0.05

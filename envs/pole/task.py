@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array
-from ..._settings import Settings
+from ...common.jit import Array
+from ...common.settings import Settings
 from ..core import Task
 from .physics import SCALES, START, advance
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..._settings import Settings
+from ...common.settings import Settings
 
 
 class PursuitArguments(Settings):

@@ -4,7 +4,7 @@ from math import isqrt
 
 import numpy as np
 
-from ..._jit import Array
+from ...common.jit import Array
 from .rules import MAX_TURN
 
 

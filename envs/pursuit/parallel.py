@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..core.display import RENDER_MODES
 from .arguments import PursuitArguments
 from .task import Pursuit, hunter_spaces

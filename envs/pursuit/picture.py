@@ -5,7 +5,7 @@ from itertools import cycle, pairwise, product
 import numpy as np
 import pygame
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..core import art
 from .arguments import PursuitArguments
 from .rules import PREY

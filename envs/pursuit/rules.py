@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy import float32
 
-from ..._jit import Array, kernel, subroutine
-from ..core.random import random_bits, uniform
+from ...common.jit import Array, kernel, subroutine
+from ...common.random import random_bits, uniform
 from .arguments import PursuitArguments
 
 PREY = 0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array
+from ...common.jit import Array
 from ..core import Task
 from . import rules
 from .arguments import PursuitArguments

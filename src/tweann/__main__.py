@@ -1,3 +1,3 @@
-from .train.cli import main
+from importlib import import_module
 
-main()
+import_module("tweann.train.cli").main()

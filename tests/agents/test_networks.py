@@ -8,9 +8,9 @@ from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tweann._simd import aligned_zeros
 from tweann.agents import Networks, Player, Policy, load_policy
 from tweann.agents.networks import Interface, Links
+from tweann.common.simd import aligned_zeros
 
 FUNCTIONS = {
     "tanh": np.tanh,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ..._files import PathLike
+from ...common.files import PathLike
 from .style import figure
 
 

@@ -5,9 +5,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
-from ..._files import PathLike
-from ..._jit import Array
 from ...agents.networks import Networks
+from ...common.files import PathLike
+from ...common.jit import Array
 from ..layout import drawn_links, node_positions
 from .style import AMBER, BLUE, GREEN, GREY, RED, figure
 

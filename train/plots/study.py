@@ -11,8 +11,8 @@ from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ..._files import PathLike
-from ..._jit import Array
+from ...common.files import PathLike
+from ...common.jit import Array
 from .style import BLUE, GREY, RED, figure
 
 

@@ -9,7 +9,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from ..._files import PathLike, replacing
+from ...common.files import PathLike, replacing
 
 BLUE, RED, GREEN, AMBER, GREY = "#2f7ed8", "#e4572e", "#1b9e77", "#e6a100", "#6b7686"
 FORMATS = ("png", "pdf", "svg")

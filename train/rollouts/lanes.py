@@ -7,8 +7,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 
-from ..._jit import Array
 from ...agents.networks import Interface
+from ...common.jit import Array
 
 MAX_UNLIMITED_STEPS = 200_000
 _NEVER_ENDS = (

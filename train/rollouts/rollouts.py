@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from ..._jit import Array
 from ...agents.networks import Networks
+from ...common.jit import Array
 from ..workers import check_jobs, start_pool
 from .lanes import MaskedLanes
 from .recipe import Recipe

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from ..._jit import Array, kernel
 from ...agents.networks import Networks, Player
+from ...common.jit import Array, kernel
 from .recipe import Recipe
 
 _SAMPLE_TURNS, _SAMPLE_GROWTH = 8, 1.3

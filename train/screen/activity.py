@@ -3,8 +3,8 @@
 import numpy as np
 import pygame
 
-from ..._jit import Array
 from ...agents import Policy
+from ...common.jit import Array
 from ..layout import drawn_links, node_positions
 from .window import BACKGROUND, INK
 

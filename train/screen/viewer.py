@@ -8,8 +8,8 @@ from typing import Any
 import pygame
 from PIL import Image
 
-from ..._files import PathLike, replacing
 from ...agents import Policy
+from ...common.files import PathLike, replacing
 from ..evaluation import open_policy
 from ..rollouts import EnvLike, Recipe
 from .activity import WIDTH, ActivityPanel

@@ -14,8 +14,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from ..._files import PathLike, read_text, reading
-from ..._settings import Settings
+from ...common.files import PathLike, read_text, reading
+from ...common.settings import Settings
 from ..config import Protocol, RunConfig
 from ..rollouts.rollouts import MAX_EPISODES
 

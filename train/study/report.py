@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._files import write_text
+from ...common.files import write_text
 from ..plots.study import Band, draw_bands, draw_differences
 from ..tables import write_table
 from ..trainer import Row

@@ -8,8 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ..._files import PathLike, parse_stamped, read_text, reading, stamp, write_text
 from ...agents import Policy
+from ...common.files import PathLike, parse_stamped, read_text, reading, stamp, write_text
 from ..folder import exclusively, versions
 from ..progress import progress_bar
 from ..rollouts import EnvLike, Recipe, Rollouts

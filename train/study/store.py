@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..._files import MAX_TEXT_BYTES
+from ...common.files import MAX_TEXT_BYTES
 from ..trainer import Row
 
 _VERSION = 1

@@ -5,8 +5,8 @@ Any change here changes what every seed means in every env.
 
 import numpy as np
 
-from ..._jit import Array, kernel, subroutine
-from ..._simd import Pack, positions, signed_floats
+from .jit import Array, kernel, subroutine
+from .simd import Pack, positions, signed_floats
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 

@@ -1,7 +1,9 @@
 """The numba decorators that every kernel uses."""
 
+import hashlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -16,18 +18,32 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # kernels allocate nothing, and counting references can double their time
 }
+_SOURCES = {
+    "common": ["common"],
+    "envs": ["common", "envs"],
+    "agents": ["common", "agents"],
+    "train": ["common", "agents", "train"],
+}
+"""The folders that each folder may import from."""
 
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Compile a function that Python calls, and cache the machine code on disk.
-
-    The cache watches only the function's own file: after editing a `subroutine` that kernels
-    in other files call, delete the `__pycache__` folders.
-    """
+    """Compile a function that Python calls, and cache the machine code on disk."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
+        compiled: Any = numba.njit(cache=True, **_OPTIONS | options)(function)
     except RuntimeError:  # neither the package nor the user's cache folder is writable
         return cast(Function, numba.njit(**_OPTIONS | options)(function))
+    # numba watches only the function's own file, but compiles in code and constants of others.
+    layer = function.__module__.removeprefix("tweann.").partition(".")[0]
+    index = compiled._cache._cache_file
+    index._source_stamp = (index._source_stamp, *map(_digest, _SOURCES.get(layer, _SOURCES)))
+    return cast(Function, compiled)
+
+
+@cache
+def _digest(folder: str) -> str:
+    paths = sorted((Path(__file__).parents[1] / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()
 
 
 def bound(function: Any, *arguments: Any) -> Callable[[], Any]:

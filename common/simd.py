@@ -18,7 +18,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ._jit import Array
+from .jit import Array
 
 WIDTH = 16
 Pack = Any
