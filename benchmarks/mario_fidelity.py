@@ -19,6 +19,7 @@ SCRIPTS = (scripts.walk, scripts.sprint, scripts.hop)
 FIRST_SEED, LEVELS, REPLAYS = 200_000, 2000, 1000
 """Nothing was fitted on these levels."""
 KEY_ODDS = (0.15, 0.85, 0.1, 0.5, 0.5)
+OBSERVED = {"view": 13, "motion": True, "enemy_motion": True}
 FLOWER = 3  # the benchmark's second power-up, which Platformer-v0 lacks
 
 
@@ -101,7 +102,7 @@ def main() -> None:
                     f"wins {wins[0]:.1%} / {wins[1]:.1%}"
                 )
         for enemies in (False, True):
-            arguments = {"difficulty": difficulty, "enemies": enemies, "view": 13, "motion": True}
+            arguments = {"difficulty": difficulty, "enemies": enemies} | OBSERVED
             real, ours = (gym.make_vec(game, REPLAYS, **arguments) for game in GAMES)
             with closing(real):
                 result = replay(real, ours, FIRST_SEED)

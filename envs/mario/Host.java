@@ -107,8 +107,8 @@ final class Memory {
     final byte[] tileOf;
     final int lanes, levelSeeds, players, creatures, tiles, spawns, playerSize, creatureSize;
     final int x, y, vx, vy, ticks, columns, exitColumn, exitRow, count, status, keys, facing;
-    final int onGround, mayJump, canFire, large;
-    final int creatureX, creatureY, kind, creatureFacing, winged;
+    final int onGround, mayJump, canFire, large, jump;
+    final int creatureX, creatureY, creatureVy, kind, creatureFacing, winged;
     final int rows, length, maxCreatures, lastTick, playing, won, lost, timedOut;
     private final Properties layout = new Properties();
 
@@ -129,8 +129,9 @@ final class Memory {
         count = at("player.creatures"); status = at("player.status"); keys = at("player.keys");
         facing = at("player.facing"); onGround = at("player.on_ground");
         mayJump = at("player.may_jump"); canFire = at("player.can_fire");
-        large = at("player.large");
-        creatureX = at("creature.x"); creatureY = at("creature.y"); kind = at("creature.kind");
+        large = at("player.large"); jump = at("player.jump");
+        creatureX = at("creature.x"); creatureY = at("creature.y");
+        creatureVy = at("creature.vy"); kind = at("creature.kind");
         creatureFacing = at("creature.facing"); winged = at("creature.winged");
         rows = at("rows"); length = at("length"); maxCreatures = at("max_creatures");
         lastTick = at("last_tick");
@@ -160,7 +161,7 @@ final class Benchmark {
     final Constructor<?> environment, options;
     final Method reset, performAction, tick, getMario, getLevel, getSprites, templateType;
     final Field x, y, xa, ya, kind, winged, map, spriteTemplates, xExit, yExit;
-    final Field status, facing, onGround, mayJump, ableToShoot, large, collisions;
+    final Field status, facing, onGround, mayJump, ableToShoot, large, jumpTime, collisions;
     final Breed[] enemies;
     /** The benchmark keeps part of a game's state in these, so each game needs its own values. */
     final Field[] statics;
@@ -206,7 +207,7 @@ final class Benchmark {
         status = field(mario, "status"); facing = field(mario, "facing");
         onGround = field(mario, "onGround"); mayJump = field(mario, "mayJump");
         ableToShoot = field(mario, "ableToShoot"); large = field(mario, "large");
-        collisions = field(mario, "collisionsWithCreatures");
+        jumpTime = field(mario, "jumpTime"); collisions = field(mario, "collisionsWithCreatures");
         enemies = new Breed[] {
             new Breed(enemy),
             new Breed(loader.loadClass(sprites + "Shell")),
@@ -311,6 +312,7 @@ final class Game {
         out.bytes.putInt(player + out.ticks, ticks);
         out.bytes.put(player + out.status, (byte) status());
         out.bytes.put(player + out.facing, (byte) api.facing.getInt(mario));
+        out.bytes.put(player + out.jump, (byte) api.jumpTime.getInt(mario));
         out.putFlag(player + out.onGround, api.onGround.getBoolean(mario));
         out.putFlag(player + out.mayJump, api.mayJump.getBoolean(mario));
         out.putFlag(player + out.canFire, api.ableToShoot.getBoolean(mario));
@@ -344,6 +346,7 @@ final class Game {
             int slot = out.creatures + (lane * out.maxCreatures + count++) * out.creatureSize;
             out.bytes.putFloat(slot + out.creatureX, api.x.getFloat(sprite));
             out.bytes.putFloat(slot + out.creatureY, api.y.getFloat(sprite));
+            out.bytes.putFloat(slot + out.creatureVy, api.ya.getFloat(sprite));
             out.bytes.put(slot + out.kind, kind);
             int facing = breed == null ? 0 : breed.facing.getInt(sprite);
             out.bytes.put(slot + out.creatureFacing, (byte) facing);

@@ -17,6 +17,8 @@ class GameArguments(Settings):
     """Cells a side of the two grids around the player. Odd."""
     motion: bool = False
     """Also observe the player's velocity and place within the cell."""
+    enemy_motion: bool = False
+    """Also observe where enemies are going, which of them bite, and the player's jump and size."""
     smooth: bool = False
     """Observe exactly where enemies are, by sharing each among the four nearest cells."""
     actions: Literal["keys", "discrete"] = "keys"

@@ -11,6 +11,7 @@ from ...common.random import below
 from ..core import Task
 from .arguments import GameArguments
 from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
+from .enemy_motion import observe_enemy_motion
 from .observation import observation_space, report
 from .scene import CELL, START, TICKS_PER_TIME_UNIT, empty_scene
 from .scripts import hop
@@ -32,9 +33,8 @@ class Game(Task):
             limit = MAX_TOTAL_COLUMNS // columns
             raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
         discrete = given.actions == "discrete"
-        super().__init__(
-            num_lanes, observation_space(given.view, given.motion), action_space(discrete)
-        )
+        observed = observation_space(given.view, given.motion, given.enemy_motion)
+        super().__init__(num_lanes, observed, action_space(discrete))
         self.arguments = given
         self.last_tick = given.time_limit * TICKS_PER_TIME_UNIT
         self._offsets = tuple(range(-(given.view // 2), given.view // 2 + 1))
@@ -81,10 +81,11 @@ class Game(Task):
         return draw_game(self.scene, lane, self.observations[lane], self.arguments)
 
     def _report(self, lanes: Array) -> None:
-        players, creatures, tiles, _ = self.scene
-        report(
-            lanes, players, creatures, tiles, self._offsets, self.arguments.smooth, *self._outputs
-        )
+        (players, creatures, tiles, _), given = self.scene, self.arguments
+        sight = self._offsets, given.motion, given.smooth
+        report(lanes, players, creatures, tiles, *sight, *self._outputs)
+        if given.enemy_motion:
+            observe_enemy_motion(lanes, players, creatures, self.observations)
 
     def _check_level_seeds(self, given: Any) -> Array:
         seeds, shape = np.asarray(given), self.level_seeds.shape

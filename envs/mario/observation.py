@@ -7,6 +7,7 @@ from gymnasium import spaces
 
 from ...common.jit import Array, kernel, subroutine
 from ..core import RUNNING, TERMINATED, TRUNCATED
+from .enemy_motion import LOWEST
 from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, cell
 
 MAY_JUMP, CAN_FIRE, ON_GROUND, GAPS, MOTION = 0, 1, 2, 3, 8
@@ -23,9 +24,10 @@ class Sight(NamedTuple):
     rest: Array
 
 
-def observation_space(view: int, motion: bool) -> spaces.Box:
-    """Two grids of `view` cells a side, three flags, five gap flags and perhaps four reals."""
-    low = np.array([0] * (2 * view**2 + MOTION) + [-1] * 4 * motion, np.float32)
+def observation_space(view: int, motion: bool, enemy_motion: bool) -> spaces.Box:
+    """Two grids of `view` cells a side, three flags and five gap flags; then the options' reals."""
+    lowest = [0] * (2 * view**2 + MOTION) + [-1] * 4 * motion + LOWEST * enemy_motion
+    low = np.array(lowest, np.float32)
     return spaces.Box(low, np.ones_like(low), dtype=np.float32)
 
 
@@ -43,6 +45,7 @@ def report(
     creatures: Array,
     tiles: Array,
     offsets: tuple[int, ...],
+    motion: bool,
     smooth: bool,
     observations: Array,
     rewards: Array,
@@ -59,7 +62,7 @@ def report(
     """
     for lane in lanes:
         player, out = players[lane], observations[lane]
-        _observe_world(player, tiles[lane], offsets, out)
+        _observe_world(player, tiles[lane], offsets, motion, out)
         for index in range(player.creatures):
             creature = creatures[lane, index]
             if creature.kind >= SHELL:
@@ -94,7 +97,9 @@ def _spread(player: Record, enemy: Record, view: int, grid: Array) -> None:
 
 
 @subroutine
-def _observe_world(player: Record, tiles: Array, offsets: tuple[int, ...], out: Array) -> None:
+def _observe_world(
+    player: Record, tiles: Array, offsets: tuple[int, ...], motion: bool, out: Array
+) -> None:
     """Write all but the enemies, whose grid is left empty."""
     view = len(offsets)
     column, row, columns = cell(player.x), cell(player.y), player.columns
@@ -115,7 +120,7 @@ def _observe_world(player: Record, tiles: Array, offsets: tuple[int, ...], out: 
     for ahead in range(MOTION - GAPS):
         if column + ahead < columns:
             rest[GAPS + ahead] = tiles[np.uint64(column + ahead), ROWS - 1] < BURIED
-    if len(rest) > MOTION:
+    if motion:
         rest[MOTION] = min(max(player.vx / _TOP_SPEEDS[0], -1), 1)
         vy = player.vy if abs(player.vy) > 1e-6 else 0.0  # on the ground it decays for ever
         rest[MOTION + 1] = min(max(vy / _TOP_SPEEDS[1], -1), 1)

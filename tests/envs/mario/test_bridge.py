@@ -20,13 +20,13 @@ from py4j.protocol import Py4JError
 
 from tweann.envs.mario import jvm
 from tweann.envs.mario.levels import describe_level
-from tweann.envs.mario.observation import GAPS, split
+from tweann.envs.mario.observation import GAPS, MOTION, split
 
 needs_java = pytest.mark.skipif(
     not shutil.which("javac"), reason="no JDK: javac is not on the PATH"
 )
 RIGHT, LEAP, DOWN = [0, 1, 0, 0, 0], [0, 1, 0, 1, 0], [0, 0, 1, 0, 0]
-SHORT = {"length": 50, "time_limit": 20}
+SHORT = {"length": 50, "time_limit": 20, "enemy_motion": True}
 
 
 @pytest.fixture(scope="module")
@@ -68,11 +68,21 @@ def test_the_scene_reaches_python(env):
     assert info == {"x": 32, "y": 223, "distance": 32, "is_success": False, "level_seed": -2}
     assert np.argwhere(enemies).tolist() == [[2, 4]]  # neither Mario nor the sparkle
     assert terrain[2:4].tolist() == [[0, 0, 0, 1, 0], [1, 1, 1, 1, 1]]
-    assert rest[GAPS:].tolist() == [0, 0, 0, 1, 0]
+    assert rest[GAPS:MOTION].tolist() == [0, 0, 0, 1, 0]
     assert describe_level(env.unwrapped.task.scene, 0)["spawns"] == [[80, 4, 13]]
     assert not split(env.step(DOWN)[0], 5).terrain[2].any()
     assert env.step(RIGHT)[1] == 3
     assert env.render().shape == (512, 640, 3)
+
+
+@needs_java
+def test_the_motion_of_enemies_reaches_python(env):
+    env.reset(options={"level_seed": 0})
+    added = split(env.step([0, 0, 0, 1, 0])[0], 5).rest[MOTION:]
+    heading, fall, biters = added[:-2].reshape(3, 5, 6)
+    assert heading[2].tolist() == fall[2].tolist() == [0, 0, -0.375, -0.125, 0, 0]  # 40 px ahead
+    assert not biters.any()
+    assert added[-2:].tolist() == [0.75, 0]
 
 
 @needs_java

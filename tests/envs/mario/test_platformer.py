@@ -71,16 +71,16 @@ def test_the_goal_the_clock_a_gap_and_an_enemy_end_episodes(level, action, endin
     assert info["is_success"] == (info["distance"] == 60 * 16)
 
 
-def under_a_block():
-    env, _ = landed(".....#\n.....#\n....P#\n.....#\n.....#\n" + FLAT)
+def under_a_block(**arguments):
+    env, _ = landed(".....#\n.....#\n....P#\n.....#\n.....#\n" + FLAT, **arguments)
     for _ in range(25):
         env.step(RIGHT)
     return env
 
 
-def grown():
+def grown(**arguments):
     """Knock the block, wait for its gem to turn at the wall and fall off, and run after it."""
-    env = under_a_block()
+    env = under_a_block(**arguments)
     for action in [JUMP] * 3 + [STILL] * 22 + [LEFT] * 15 + [STILL] * 20:
         env.step(action)
     return env
@@ -128,6 +128,41 @@ def test_a_smooth_grid_follows_an_enemy_pixel_by_pixel():
     creature, player = env.unwrapped.task.scene.creatures[0, 0], 32
     assert np.diff(places) == pytest.approx(-1.75)
     assert places[-1] - 1.75 == pytest.approx(creature["x"] - player)
+
+
+def test_enemy_motion_shows_heading_fall_biters_the_jump_and_the_size():
+    env = gym.make("Platformer-v0", enemy_motion=True)
+
+    def play(level, actions):
+        env.reset(options={"level": level + "\n" + FLAT})
+        added = np.array([env.step(action)[0][58:] for action in [STILL] * 16 + actions])[16:]
+        return added[:, :-2].reshape(-1, 3, 30).sum(axis=2).T, added[:, -2:].T
+
+    (heading, fall, biters), (jump, large) = play(".........w", [STILL] + [JUMP] * 3)
+    assert heading == pytest.approx(-0.5, abs=0.001)
+    assert jump.tolist() == [0, 7 / 8, 6 / 8, 5 / 8]
+    assert fall == pytest.approx(0, abs=0.02)
+    assert not np.any([biters, large])
+    (_, fall, _), _ = play("........W", [STILL] * 12)
+    assert fall[0] < -0.1 < fall[-1]
+    (heading, _, biters), _ = play(".....bT\n.....TT", [STILL])
+    assert (heading[0], biters[0]) == pytest.approx((0, 1), abs=0.001)
+    assert grown(enemy_motion=True).step(STILL)[0][-1] == 1
+
+
+@pytest.mark.parametrize("motion", [False, True])
+def test_enemy_motion_only_adds_values(motion):
+    arguments = {"difficulty": 2, "view": 7, "motion": motion, "show_view": True}
+    plain = gym.make_vec("Platformer-v0", 30, **arguments)
+    rich = gym.make_vec("Platformer-v0", 30, enemy_motion=True, **arguments)
+    seen, _ = rich.reset(seed=0)
+    plain.reset(seed=0)
+    for _ in range(100):
+        actions = rich.metadata["baseline"](seen)
+        seen = rich.step(actions)[0]
+        assert seen in rich.observation_space
+        assert np.array_equal(seen[:, :-92], plain.step(actions)[0])
+    assert rich.task.draw(0).get_size() == (640, 512)
 
 
 def test_a_wider_view_has_the_default_one_in_its_middle_and_discrete_actions_are_keys():

@@ -42,6 +42,8 @@ public final class MarioEnvironment {
         mario.xa = Sprite.speed * ((keys[1] ? 1 : 0) - (keys[0] ? 1 : 0));
         mario.x = Math.max(mario.x + mario.xa, 0);
         mario.onGround = !keys[3];
+        mario.jumpTime = keys[3] ? 6 : 0;
+        enemy.ya = keys[3] ? -5 : 0;
         if (keys[2]) level.map[3][13] = 0; // a brick breaks
         if (mario.onGround && Math.abs(mario.x - enemy.x) < 4) Mario.collisionsWithCreatures++;
         if (mario.x >= 16 * level.xExit) mario.status = 1;
