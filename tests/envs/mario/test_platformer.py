@@ -143,9 +143,9 @@ def test_enemy_motion_shows_heading_fall_biters_the_jump_and_the_size():
     assert jump.tolist() == [0, 7 / 8, 6 / 8, 5 / 8]
     assert fall == pytest.approx(0, abs=0.02)
     assert not np.any([biters, large])
-    (_, fall, _), _ = play("........W", [STILL] * 12)
-    assert fall[0] < -0.1 < fall[-1]
-    (heading, _, biters), _ = play(".....bT\n.....TT", [STILL])
+    (_, fall, _), _ = play("..........W", [STILL] * 20)
+    assert fall.min() < -0.5 < 0.3 < fall.max()  # it lands, and hops again
+    (heading, _, biters), _ = play(".....bT", [STILL])
     assert (heading[0], biters[0]) == pytest.approx((0, 1), abs=0.001)
     assert grown(enemy_motion=True).step(STILL)[0][-1] == 1
 
