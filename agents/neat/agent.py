@@ -30,14 +30,18 @@ class Neat(Agent[NeatSettings]):
 
     def _begin(self, start: Networks | None) -> None:
         interface, settings = self.interface, self.settings
-        check_weights(settings.population * interface.first_output * interface.num_outputs)
+        inputs, outputs = interface.first_output, interface.num_outputs
+        links = inputs * outputs + settings.initial_hidden * (inputs + outputs)
+        check_weights(settings.population * links)
         self.wants_visits = self.wants_observations = self._compares_behavior()
         self._activation = start.activation if start else settings.activation
         self._record = Innovations(interface)
-        self._genomes = self._record.first_generation(settings.population, start, self.rng)
         if start:
+            copies = self._record.copies(start, settings.population)
             others = np.arange(settings.population) > 0
-            self._genomes = mutate(self._genomes, others, self._record, settings, self.rng)
+            self._genomes = mutate(copies, others, self._record, settings, self.rng)
+        else:
+            self._genomes = self._record.first_generation(settings, self.rng)
         self._species = np.zeros(0, SPECIES)
         self._representatives = self._genomes.take(np.zeros(0, int))
         self._their_profile = np.zeros((0, 0), np.float32)

@@ -8,6 +8,7 @@ import numpy as np
 from ...common.jit import Array
 from ..base import State
 from ..networks import Activation, Interface, Links, Networks
+from .settings import NeatSettings
 
 
 class Genomes(NamedTuple):
@@ -34,6 +35,11 @@ class Genomes(NamedTuple):
         offsets = np.concatenate([[0], sizes.cumsum()])
         genes = np.repeat(self.offsets[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])
         return Genomes(offsets, *(column[genes] for column in self[1:]))
+
+    def only(self, kept: Array) -> "Genomes":
+        """The population with only the genes that a mask picks."""
+        offsets = np.concatenate([[0], kept.cumsum()])[self.offsets]
+        return Genomes(offsets, *(column[kept] for column in self[1:]))
 
     def followed_by(self, other: "Genomes") -> "Genomes":
         """Two populations as one."""
@@ -106,32 +112,38 @@ class Innovations:
         known.append(self.node(low + (high - low) * rng.uniform(0.4, 0.6)))
         return known[-1]
 
-    def first_generation(
-        self, population: int, start: Networks | None, rng: np.random.Generator
-    ) -> Genomes:
-        """Every input joined to every output with weights from U[-1, 1], or copies of `start`."""
+    def first_generation(self, settings: NeatSettings, rng: np.random.Generator) -> Genomes:
+        """Inputs joined to outputs, directly and through any hidden nodes, by U[-1, 1] weights."""
+        interface = self.interface
+        inputs, hidden = range(interface.first_output), self._layer(settings.initial_hidden)
+        outputs = range(interface.first_output, interface.first_hidden)
+        genes = [
+            self.link(source, target)
+            for sources, targets in [(inputs, outputs), (inputs, hidden), (hidden, outputs)]
+            for target in targets
+            for source in sources
+        ]
+        genomes = _alike(genes, rng.uniform(-1, 1, (settings.population, len(genes))))
+        if settings.initial_density == 1:
+            return genomes
+        is_bias = self.ends[genomes.innovations, 0] == interface.bias
+        return genomes.only(is_bias | (rng.random(len(is_bias)) < settings.initial_density))
+
+    def copies(self, start: Networks, population: int) -> Genomes:
+        """A first generation in which every genome describes `start`."""
         interface = self.interface
         outputs = range(interface.first_output, interface.first_hidden)
         # A neuron of `start` may have no link; a gene of weight 0 keeps it in the genome.
-        sources = [interface.bias] if start else range(interface.first_output)
-        genes = {self.link(source, target): 0.0 for target in outputs for source in sources}
-        if start:
-            for depth in np.linspace(0, 1, start.hidden[0] + 2)[1:-1]:
-                genes[self.link(interface.bias, self.node(depth))] = 0.0
-            for source, target, weight, delayed in zip(
-                *(c.tolist() for c in start.links), strict=True
-            ):
-                innovation = self.link(source, target, delayed)
-                genes[innovation] = genes.get(innovation, 0.0) + weight
-            weights = np.tile(list(genes.values()), population)
-        else:
-            weights = rng.uniform(-1, 1, len(genes) * population)
-        return Genomes(
-            np.arange(population + 1) * len(genes),
-            np.tile(np.array(list(genes), np.int32), population),
-            weights.astype(np.float32),
-            np.ones(len(weights), bool),
-        )
+        neurons = [*outputs, *self._layer(start.hidden[0])]
+        genes = {self.link(interface.bias, neuron): 0.0 for neuron in neurons}
+        for source, target, weight, delayed in zip(*(c.tolist() for c in start.links), strict=True):
+            innovation = self.link(source, target, delayed)
+            genes[innovation] = genes.get(innovation, 0.0) + weight
+        return _alike(list(genes), np.tile(list(genes.values()), (population, 1)))
+
+    def _layer(self, count: int) -> list[int]:
+        """New hidden nodes, each deeper than the last so that forward links can join them."""
+        return [self.node(depth) for depth in np.linspace(0, 1, count + 2)[1:-1]]
 
     def checked(self, genomes: Genomes, count: int) -> Genomes:
         """Stored genomes, once it is sure that they cannot send a kernel out of its arrays."""
@@ -183,6 +195,16 @@ class Innovations:
         self._splits = {}
         for link, node in state["splits"].tolist():
             self._splits.setdefault(link, []).append(node)
+
+
+def _alike(innovations: list[int], weights: Array) -> Genomes:
+    """Genomes with the same genes, and a row of `weights` each."""
+    return Genomes(
+        np.arange(len(weights) + 1) * len(innovations),
+        np.tile(np.array(innovations, np.int32), len(weights)),
+        weights.astype(np.float32).ravel(),
+        np.ones(weights.size, bool),
+    )
 
 
 def _put(array: Array, index: int, value: object) -> Array:

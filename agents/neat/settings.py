@@ -43,20 +43,30 @@ class NeatSettings(Settings):
     preset: Literal["default", "paper"] = "default"
     """Gives the defaults of all the other settings."""
     population: Annotated[int, Field(ge=2, le=100_000)] = 150
+    """Networks in each generation."""
     activation: Activation = "tanh"
+    """Of every node. A run that starts from a policy keeps that policy's."""
+    initial_hidden: Annotated[int, Field(ge=0, le=1000)] = 0
+    """Hidden nodes of the first generation: one layer, beside the links from inputs to outputs."""
+    initial_density: Probability = 1.0
+    """Chance that a first network has each of its possible links. It always has its biases."""
 
     species_by: Literal["topology", "behavior"] = "topology"
     """The distance that forms species. "behavior" is the method of Trujillo et al. (2008)."""
     species_threshold: _Size | None = None
     """Genomes closer than this share a species. None adapts it to keep `target_species`."""
     target_species: Annotated[int, Field(ge=1)] = 10
+    """How many species an adapting threshold aims at; at most a tenth of the population."""
     excess_coefficient: _Size = 1.0
+    """What each gene newer than all of the other genome's adds to their distance: NEAT's c1."""
     disjoint_coefficient: _Size = 1.0
+    """What each other gene that only one of two genomes has adds to it: c2."""
     weight_coefficient: _Size = 0.4
+    """What the mean difference of their matching weights counts in it: c3."""
     sharing_radius: Annotated[float, Field(gt=0)] = 0.7
     """Behaviours further apart than this share no fitness: the paper's t."""
     sharing_shape: Annotated[float, Field(gt=0)] = 1.0
-    """The paper's alpha."""
+    """The power by which sharing falls off within that radius: the paper's alpha."""
 
     survival: Annotated[float, Field(gt=0, le=1)] = 0.2
     """The share of each species that breeds."""
@@ -72,13 +82,20 @@ class NeatSettings(Settings):
     mate_only_rate: Probability = 0.2
     """Chance that a child of two different parents is not mutated."""
     interspecies_rate: Probability = 0.001
+    """Chance that a child's second parent is the best of a random species."""
     averaging_rate: Probability = 0.4
     """Chance that crossover averages matching weights instead of picking one."""
     inherit: Literal["fitter", "both"] = "fitter"
     """Which parents pass on the genes that the other lacks."""
 
     add_node_rate: Probability = 0.05
+    """Chance that a child has one link split by a new node."""
     add_link_rate: Probability = 0.25
+    """Chance that a child with no new node gets a new link."""
+    delete_node_rate: Probability = 0.0
+    """Chance that a child loses one hidden node, with its links."""
+    delete_link_rate: Probability = 0.0
+    """Chance that a child loses one link, never a bias. A node that nothing feeds goes too."""
     recurrent_rate: Probability = 0.25
     """Chance that a new link is recurrent. 0 keeps networks feed-forward."""
     toggle_rate: Probability = 0.01
@@ -94,6 +111,7 @@ class NeatSettings(Settings):
     replace_rate: Probability = 0.1
     """In half of the weight mutations, the chance that a weight is drawn afresh."""
     weight_limit: Annotated[float, Field(gt=0, le=1e6)] = 8.0
+    """Mutation keeps each weight within plus or minus this."""
 
     @model_validator(mode="before")
     @classmethod

@@ -74,7 +74,10 @@ def mutate(
     settings: NeatSettings,
     rng: np.random.Generator,
 ) -> Genomes:
-    """Give each chosen genome a node, else a link, else new weights. Reuses `genomes`' arrays."""
+    """Give each chosen genome a node, else a link, else new weights; then perhaps delete.
+
+    It reuses the arrays of `genomes`.
+    """
     draws = rng.random((4, len(chosen)))
     gets_node = chosen & (draws[0] < settings.add_node_rate)
     gets_link = chosen & ~gets_node & (draws[1] < settings.add_link_rate)
@@ -84,7 +87,10 @@ def mutate(
         genomes.enabled[rng.integers(genomes.offsets[genome], genomes.offsets[genome + 1])] ^= True
     nodes = _add_nodes(genomes, np.flatnonzero(gets_node), record, settings, rng)
     links = _add_links(genomes, np.flatnonzero(gets_link), record, settings, rng)
-    return genomes.with_genes(nodes + links)
+    grown = genomes.with_genes(nodes + links)
+    if settings.delete_node_rate or settings.delete_link_rate:
+        return _delete(grown, chosen, record, settings, rng)
+    return grown
 
 
 def _mutate_weights(
@@ -184,3 +190,34 @@ def _add_links(
     links = map(record.link, sources[rows, tries].tolist(), targets[rows, tries].tolist())
     weights = rng.uniform(-1, 1, len(rows)).tolist()
     return list(zip(chosen[rows].tolist(), links, weights, strict=True))
+
+
+def _delete(
+    genomes: Genomes,
+    chosen: Array,
+    record: Innovations,
+    settings: NeatSettings,
+    rng: np.random.Generator,
+) -> Genomes:
+    """Take a link or a hidden node from some chosen genomes, and the nodes that this starves."""
+    draws, interface, owners = rng.random((2, len(chosen))), record.interface, genomes.owners
+    loses_link = (chosen & (draws[0] < settings.delete_link_rate))[owners]
+    loses_node = (chosen & (draws[1] < settings.delete_node_rate))[owners]
+    ends = record.ends[genomes.innovations, :2].T
+    from_hidden, to_hidden = ends >= interface.first_hidden
+    sources, targets = owners << 32 | ends
+
+    nodes = np.unique(targets[loses_node & to_hidden])
+    kept = ~np.isin(targets, nodes[_one_each(nodes >> 32, rng)])
+    # Biases stay, so that every output remains the target of some gene.
+    links = np.flatnonzero(loses_link & (ends[0] != interface.bias))
+    kept[links[_one_each(owners[links], rng)]] = False
+    while (starved := kept & from_hidden & ~np.isin(sources, targets[kept & to_hidden])).any():
+        kept &= ~starved
+    return genomes.only(kept)
+
+
+def _one_each(owners: Array, rng: np.random.Generator) -> Array:
+    """The index of one random entry for each genome in a sorted list of owners."""
+    _, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
+    return np.asarray(firsts + rng.integers(counts))

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from gymnasium import spaces
@@ -12,6 +14,7 @@ from tweann.agents.neat.variation import cross
 
 SPACES = spaces.Box(-1, 1, (3,)), spaces.Box(-1, 1, (2,))
 RESTLESS = {"population": 20, "add_node_rate": 0.3, "add_link_rate": 0.6, "toggle_rate": 0.3}
+SHEDDING = {"delete_node_rate": 0.2, "delete_link_rate": 0.5}
 # Genes 0 and 2 match, 1 and 3 are disjoint, and 5 and 6 are in excess.
 PARENTS = Genomes(
     np.array([0, 3, 8]),
@@ -74,9 +77,11 @@ def test_crossover_lines_genes_up(inherit, genes):
     st.integers(0, 10**6),
     st.sampled_from(["default", "paper"]),
     st.sampled_from(["topology", "behavior"]),
+    st.sampled_from([{}, SHEDDING, SHEDDING | {"initial_hidden": 2, "initial_density": 0.3}]),
 )
-def test_variation_keeps_genomes_valid(seed, preset, species_by):
-    agent = Neat(*SPACES, RESTLESS | {"preset": preset, "species_by": species_by}, seed=seed)
+def test_variation_keeps_genomes_valid(seed, preset, species_by, more):
+    settings = RESTLESS | more | {"preset": preset, "species_by": species_by}
+    agent = Neat(*SPACES, settings, seed=seed)
     for network in evolve(agent, 15, np.random.default_rng(seed)):
         Networks.of_one(network.interface, network.activation, network.hidden[0], network.links)
         sources, targets, weights, delayed = network.links
@@ -116,6 +121,54 @@ def test_recurrent_links_evolve_unless_switched_off(rate):
     )
     assert networks.links.delayed.any() == bool(rate)
     assert networks.hidden.max() > 0
+
+
+def test_the_first_generation_has_the_hidden_nodes_and_the_density_asked_for():
+    full, sparse, bare = (
+        Neat(*SPACES, {"initial_hidden": 5, "initial_density": density}).ask()
+        for density in (1, 0.25, 0)
+    )
+    biases, others = 5 + 2, 3 * 2 + 3 * 5 + 5 * 2
+    assert set(full.hidden) == set(sparse.hidden) == {5}
+    assert set(np.diff(full.offsets)) == {biases + others}
+    assert np.diff(sparse.offsets).mean() == pytest.approx(biases + others / 4, abs=0.5)
+    assert set(bare.links.sources) == {bare.interface.bias}
+    assert not full.links.delayed.any()
+
+
+@pytest.mark.parametrize(
+    ("deleting", "hidden", "links"), [("delete_node_rate", 2, 20), ("delete_link_rate", 3, 25)]
+)
+def test_a_deletion_takes_one_node_or_one_link_and_spares_the_best(deleting, hidden, links):
+    still = {"add_node_rate": 0, "add_link_rate": 0, "toggle_rate": 0, "mate_only_rate": 0}
+    settings = still | {"initial_hidden": 3, "species_threshold": 100, deleting: 1}
+    agent = Neat(*SPACES, settings)
+    children = evolve(agent, 1, np.random.default_rng(0))
+    sizes = list(zip(children.hidden, np.diff(children.offsets), strict=True))
+    assert sizes == [(3, 26)] + [(hidden, links)] * 149
+
+
+def test_deleting_leaves_no_node_that_nothing_feeds():
+    agent = Neat(*SPACES, RESTLESS | SHEDDING | {"initial_density": 0.5})
+    evolve(agent, 40, np.random.default_rng(0))
+    genomes, ends = agent._genomes, agent._record.ends
+    assert ends.max() >= agent.interface.first_hidden
+    for genes in np.split(genomes.innovations, genomes.offsets[1:-1]):
+        sources, targets, _ = ends[genes].T
+        assert {4, 5, *sources[sources > 3]} <= set(targets)
+
+
+@pytest.mark.parametrize("kind", [Neat, NeatBehavior])
+def test_later_generations_leave_a_state_as_it_was(kind):
+    agent, rng = kind(*SPACES, RESTLESS | SHEDDING), np.random.default_rng(0)
+    evolve(agent, 3, rng)
+    agent.tell(rng.random(20), Experience(observations=np.ones((1, 3))))
+    state = agent.state()
+    kept = deepcopy(state)
+    evolve(agent, 10, rng)
+    agent.restore(state)
+    evolve(agent, 10, rng)
+    np.testing.assert_equal(state, kept)
 
 
 def test_a_preset_gives_defaults_that_settings_override():
