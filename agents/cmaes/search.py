@@ -4,6 +4,9 @@ import sys
 import warnings
 from dataclasses import dataclass
 from functools import cache, reduce
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -54,16 +57,29 @@ class Style:
 
 @cache
 def _load() -> Any:
-    """Import `cma` without its optional plotting and statistics, which take seconds to load."""
-    hidden = [name for name in ("matplotlib", "scipy.stats") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            import cma
-    finally:
-        for name in hidden:
-            del sys.modules[name]
+    """`cma`, with two parts that we do not use put off: their imports take seconds."""
+    if "cma" not in sys.modules:
+        for part in ("cma.s", "cma.fitness_models"):
+            sys.modules[part] = _loaded_on_first_use(part)
+    import cma
+
+    cma.fitness_models = sys.modules["cma.fitness_models"]  # as importing it would have done
     return cma
+
+
+def _loaded_on_first_use(name: str) -> ModuleType:
+    """`LazyLoader` would not do: the statement that imports its module already counts as a use."""
+    package: Any = find_spec("cma")
+    spec: Any = PathFinder.find_spec(name, package.submodule_search_locations)
+    module = module_from_spec(spec)
+
+    def load(attribute: str) -> Any:
+        del module.__getattr__
+        spec.loader.exec_module(module)
+        return getattr(module, attribute)
+
+    vars(module)["__getattr__"] = load
+    return module
 
 
 def first_population(settings: SearchSettings, size: int, mirrored: bool) -> int:

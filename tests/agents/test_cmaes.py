@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from gymnasium import spaces
@@ -124,3 +127,17 @@ def test_a_long_search_along_a_knife_edge_stays_sound():
             search = search.reshaped(search.mean, np.arange(4))
     assert np.linalg.eigvalsh(search.state()["sm.C"])[0] > 0
     assert abs(search.mean).max() < 1e4
+
+
+def test_the_users_own_cma_stays_whole():
+    code = """
+import sys
+from gymnasium.spaces import Discrete
+from tweann.agents import Seamless
+agent = Seamless(Discrete(2), Discrete(2))
+agent.tell(range(len(agent.ask())))
+assert not {"matplotlib", "scipy.stats"} & set(sys.modules)
+import cma
+assert callable(cma.s.figsave) and cma.fitness_models._kendalltau.__module__.startswith("scipy")
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
