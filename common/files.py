@@ -1,6 +1,7 @@
 """Writing files so that a crash loses nothing, and reading versioned ones."""
 
 import json
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from typing import IO, Any, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT_BYTES = 64 * 2**20
+_HEAD = 100  # bytes
+_VERSIONS = {"policy": 2, "run": 1, "checkpoint": 1, "study": 2}
+"""Of the format that this release writes. It reads the earlier ones too."""
 
 
 @contextmanager
@@ -29,6 +33,19 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def unless_held(remedy: str | None = None) -> Iterator[None]:
+    """Skip a write that can be made up for: Windows cannot replace a file that is open elsewhere.
+
+    With a `remedy`, the user is told.
+    """
+    try:
+        yield
+    except PermissionError as error:
+        if remedy:
+            logging.getLogger("tweann").warning(f"{error.strerror}. If it is open, {remedy}.")
+
+
 def write_text(path: PathLike, text: str) -> None:
     """Replace a file with UTF-8 text."""
     with replacing(path) as file:
@@ -36,12 +53,20 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 def read_text(path: PathLike) -> str:
-    """Read a UTF-8 file of reasonable size."""
+    """Read a UTF-8 file of reasonable size, or a document of ours of any size."""
     with Path(path).open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise ValueError(f"it is larger than {MAX_TEXT_BYTES >> 20} MB")
-    return data.decode("utf-8-sig")
+        if len(data) > MAX_TEXT_BYTES and b'"format": "tweann-' not in data[:_HEAD]:
+            raise ValueError(f"it is larger than {MAX_TEXT_BYTES >> 20} MB")
+        return (data + file.read()).decode("utf-8-sig")
+
+
+def opens_with(path: Path, mark: str) -> bool:
+    """Whether there is a file with this text in its first lines, which shows that we wrote it."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return mark.encode() in file.read(_HEAD)
 
 
 @contextmanager
@@ -57,7 +82,7 @@ def reading(path: PathLike, kind: str) -> Iterator[None]:
 
 def stamp(kind: str) -> dict[str, Any]:
     """The two keys that open every stored document."""
-    return {"format": f"tweann-{kind}", "version": 1}
+    return {"format": f"tweann-{kind}", "version": _VERSIONS[kind]}
 
 
 def parse_stamped(text: str, kind: str) -> dict[str, Any]:
@@ -65,6 +90,9 @@ def parse_stamped(text: str, kind: str) -> dict[str, Any]:
     document, expected = json.loads(text), stamp(kind)
     if not isinstance(document, dict) or document.pop("format", None) != expected["format"]:
         raise ValueError(f'it does not say "format": "{expected["format"]}"')
-    if (version := document.pop("version", None)) != expected["version"]:
-        raise ValueError(f"its format version is {version!r:.20}, and this release reads version 1")
+    version, newest = document.pop("version", None), expected["version"]
+    if version not in range(1, newest + 1):
+        raise ValueError(
+            f"its format version is {version!r:.20}, and this release reads up to {newest}"
+        )
     return document

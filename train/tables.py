@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..common.files import read_text, reading, replacing
+from ..common.files import reading, replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -23,8 +23,8 @@ def write_table(path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence
 
 def read_numbers(path: Path) -> list[dict[str, Any]]:
     """Read a table that holds only numbers. Empty cells become None."""
-    with reading(path, "table"):
-        rows = csv.DictReader(io.StringIO(read_text(path), newline=""))
+    with reading(path, "table"), path.open(encoding="utf-8-sig", newline="") as file:
+        rows = csv.DictReader(file)
         return [{key: _as_number(cell) for key, cell in row.items()} for row in rows]
 
 

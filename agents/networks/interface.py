@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ...common.jit import Array
-from .spaces import check_size, describe
+from .spaces import check_size, describe, without_dtypes
 
 
 class Decoding(IntEnum):
@@ -65,7 +65,12 @@ class Interface:
         self.first_hidden = self.first_output + self.num_outputs
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Interface) and self.description == other.description
+        """Whether the same networks serve both, which does not depend on dtypes."""
+        return self is other or (
+            isinstance(other, Interface)
+            and self.decoding == other.decoding
+            and without_dtypes(self.description) == without_dtypes(other.description)
+        )
 
     def __str__(self) -> str:
         observed = self.num_inputs * self.num_agents

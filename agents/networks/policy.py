@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from ...common.jit import Array
 from ...common.settings import Settings
 from ...common.simd import WIDTH
 from .batch import MAX_HIDDEN, Activation, Links, Networks, check_weights
-from .export import standalone_source
+from .export import write_standalone
 from .interface import Interface
 from .player import Player
 from .spaces import rebuild
@@ -111,6 +113,11 @@ class Policy:
         if self.interface != interface:
             raise ValueError(f"the policy is for {self.interface}; {env_name} has {interface}")
 
+    def fitted(self, interface: Interface, env_name: str = "the env") -> "Policy":
+        """This policy for an env that it fits, acting in that env's own dtype."""
+        self.check_fit(interface, env_name)
+        return Policy(replace(self.network, interface=interface))
+
     def to_json(self) -> str:
         """The text of a policy file, one link a line."""
         network = self.network
@@ -142,8 +149,11 @@ class Policy:
         write_text(path, self.to_json())
 
     def export(self, path: PathLike) -> None:
-        """Write a Python file that plays this policy with NumPy alone."""
-        write_text(path, standalone_source(self.network))
+        """Write a Python file that plays this policy with NumPy alone.
+
+        It replaces no file but an earlier export.
+        """
+        write_standalone(self.network, Path(path))
 
 
 def load_policy(path: PathLike) -> Policy:

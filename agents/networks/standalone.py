@@ -46,12 +46,27 @@ def size(space: dict[str, Any]) -> int:
     return int(np.prod(space["shape"]) if "shape" in space else np.sum(space["n"]))
 
 
+def input_sums(weights: Any, inputs: Any) -> Any:
+    """`weights @ inputs`, rounded to float32 at the same places as in training.
+
+    Where inputs lie far from 0, the bias cancels most of the sum, and the rounding shows.
+    """
+    partial = np.zeros((len(weights), 16, inputs.shape[1]), np.float32)
+    for start in range(0, len(inputs), 16):
+        products = weights[:, start : start + 16, None] * inputs[start : start + 16]
+        partial[:, : products.shape[1]] += products
+    while partial.shape[1] > 1:
+        partial = partial[:, ::2] + partial[:, 1::2]
+    return partial[:, 0]
+
+
 class Policy:
     """Nodes are numbered inputs, bias, outputs, hidden. Hidden ones fire in order, then outputs."""
 
     def __init__(self) -> None:
         self.first_output = NETWORK["inputs"] + 1
-        self.outputs = int(sum(choices for choices, _, _ in NETWORK["components"]))
+        self.components = np.array(NETWORK["components"], float)
+        self.outputs = int(self.components[:, 0].sum())
         neurons = self.outputs + NETWORK["hidden"]
         self.weights = np.zeros((2, neurons, self.first_output + neurons))  # direct, delayed
         for source, target, weight, delayed in NETWORK["links"]:
@@ -64,18 +79,19 @@ class Policy:
 
     def __call__(self, observation: Any) -> Any:
         """The action for one observation."""
-        values, name = self.values, NETWORK["activation"]
+        values, name, bias = self.values, NETWORK["activation"], NETWORK["inputs"]
         sums = self.weights[1] @ values
         flat = flatten(NETWORK["observation_space"], observation)
-        values[: NETWORK["inputs"]] = flat.reshape(NETWORK["num_agents"], -1).T
-        values[NETWORK["inputs"]] = 1
+        values[:bias] = flat.astype(np.float32).reshape(NETWORK["num_agents"], -1).T
+        values[bias] = 1
+        sums += input_sums(self.weights[0, :, :bias], values[:bias])
         for neuron in [*range(self.outputs, len(sums)), *range(self.outputs)]:
             activate = ACTIVATIONS["tanh" if name == "relu" and neuron < self.outputs else name]
-            sums[neuron] += self.weights[0, neuron] @ values
+            sums[neuron] += self.weights[0, neuron, bias:] @ values[bias:]
             values[self.first_output + neuron] = activate(sums[neuron])
 
         parts, output = [], 0
-        for choices, low, high in NETWORK["components"]:
+        for choices, low, high in self.components:
             value = values[self.first_output + output]
             real = low + (high - low) * (value if name == "sigmoid" else (value + 1) / 2)
             largest = low + sums[output : output + int(choices)].argmax(axis=0)
@@ -84,4 +100,4 @@ class Policy:
             output += int(choices)
         space = NETWORK["action_space"]
         shape = space["shape"] if "shape" in space else np.shape(space["n"])
-        return np.transpose(parts).reshape(shape).astype(space.get("dtype", "int64"))[()]
+        return np.transpose(parts).reshape(shape).astype(space.get("dtype", "int8"))[()]

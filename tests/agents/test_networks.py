@@ -25,6 +25,8 @@ OBSERVATIONS = [
     spaces.Tuple([spaces.Box(-1, 1, ()), spaces.Dict(x=spaces.Discrete(2))]),
     spaces.OneOf([spaces.Discrete(3), spaces.Box(-1, 1, (5,))]),
     spaces.Text(4, charset="abc"),
+    spaces.Dict({(0, 1): spaces.Discrete(2, dtype=np.uint8), (1, 0): spaces.Box(0, 1, (2,), bool)}),
+    spaces.Box(-1, 1, (37,), np.float64),
 ]
 ACTIONS = [
     spaces.Discrete(3, start=-1),
@@ -33,6 +35,8 @@ ACTIONS = [
     spaces.Box(np.float32([-0.1, 2]), np.float32([0.3, 7])),
     spaces.Box(-3, 3, (2, 1), np.int32),
     spaces.Box(-1, 1, (), np.float64),
+    spaces.MultiDiscrete([3, 3], dtype=np.int32),
+    spaces.Discrete(3, dtype=np.int8),
 ]
 
 
@@ -148,7 +152,45 @@ def test_saved_pickled_and_exported_policies_act_alike(
         action = policy(observation)
         assert action in actions
         for copy in copies:
-            np.testing.assert_allclose(copy(observation), action, atol=1e-4)
+            np.testing.assert_allclose(copied := copy(observation), action, atol=1e-4)
+            assert copied in actions
+    assert loaded.interface.description == interface.description
+
+
+@pytest.mark.parametrize("offset", [0, 101_325, 1e6])
+@pytest.mark.parametrize("inputs", [1, 3, 40])
+def test_an_export_acts_alike_on_inputs_far_from_zero(tmp_path, offset, inputs):
+    rng = np.random.default_rng(0)
+    interface = Interface(spaces.Box(-np.inf, np.inf, (inputs,)), spaces.Box(-1, 1, (1,)))
+    weights = rng.normal(0, inputs**-0.5, inputs)
+    links = [(i, inputs + 1, w, 0) for i, w in enumerate([*weights, -offset * weights.sum()])]
+    policy = Policy(network(interface, 0, links))
+    policy.export(tmp_path / "alone.py")
+    exported = runpy.run_path(tmp_path / "alone.py")["Policy"]()
+    for observation in offset + rng.uniform(-1, 1, (20, inputs)):
+        assert exported(observation) == pytest.approx(policy(observation), abs=1e-5)
+
+
+def test_an_export_replaces_only_an_export(tmp_path):
+    policy = Policy.from_json(SOUND)
+    policy.save(tmp_path / "best.json")
+    (tmp_path / "my_env.py").write_text("mine")
+    for name in ("best.json", "my_env.py"):
+        with pytest.raises(ValueError, match=f"{name} exists and is no exported policy"):
+            policy.export(tmp_path / name)
+    assert load_policy(tmp_path / "best.json") == policy
+    assert (tmp_path / "my_env.py").read_text() == "mine"
+    policy.export(tmp_path / "alone.py")
+    policy.export(tmp_path / "alone.py")
+
+
+def test_a_policy_opens_however_large_and_another_large_file_does_not(tmp_path, monkeypatch):
+    monkeypatch.setattr("tweann.common.files.MAX_TEXT_BYTES", 200)
+    (tmp_path / "large.json").write_text(SOUND)
+    assert load_policy(tmp_path / "large.json").to_json() == SOUND
+    (tmp_path / "film.mp4").write_bytes(bytes(201))
+    with pytest.raises(ValueError, match="it is larger than"):
+        load_policy(tmp_path / "film.mp4")
 
 
 def test_predict_takes_batches_states_and_episode_starts():
@@ -230,7 +272,7 @@ def test_a_damaged_policy_is_refused_or_still_plays(data):
     [
         (SOUND[:200], "line"),
         ("[" * 10**5, "recursion"),
-        (SOUND.replace('"version": 1', '"version": 2'), "version is 2"),
+        (SOUND.replace('"version": 2', '"version": 3'), "version is 3"),
         (SOUND.replace('"links": [', '"links": [[999, 8, 1, false],'), "link 0 must start at"),
         ("{}", "tweann-policy"),
     ],
