@@ -1,5 +1,11 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
+NEW_ENOUGH = -c "import sys; sys.exit(sys.version_info < (3, 11))"
 
 .PHONY: demo test lint types bench
 
@@ -23,13 +29,13 @@ types: .venv/dev
 bench: .venv/bench
 	$(BIN)/python -m benchmarks
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg:
+	@$(PYTHON) $(NEW_ENOUGH) || \
+		{ echo "tweann needs Python 3.11 or later: name one, as in make PYTHON=python3.12"; false; }
+	$(PYTHON) -m venv .venv || { rm -rf .venv; false; }
 
-.venv/product: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
-	touch $@
-
-.venv/dev .venv/bench: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[$(@F)]"
+.venv/product .venv/dev .venv/bench: pyproject.toml | .venv/pyvenv.cfg
+	@$(BIN)/python $(NEW_ENOUGH) || \
+		{ echo "tweann needs Python 3.11 or later, and .venv has an older one: remove .venv"; false; }
+	$(BIN)/python -m pip install --quiet --editable ".$(filter-out [product],[$(@F)])"
 	touch $@
