@@ -1,14 +1,21 @@
 """Worker processes that never outlive the process that started them."""
 
+import _thread
+import atexit
 import os
+import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from multiprocessing import Pipe
 from typing import Any
 
 MAX_JOBS = 1024
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_SECONDS_TO_CLOSE = 5.0
 
 
 def check_jobs(jobs: int) -> None:
@@ -17,22 +24,88 @@ def check_jobs(jobs: int) -> None:
         raise ValueError(f"jobs must be a whole number from 1 to {MAX_JOBS}, got {jobs!r}")
 
 
-def start_pool(jobs: int, prepare: Callable[[], None] | None = None) -> Any:
-    """An executor of `jobs` fresh processes. Tasks may be closures, and scripts need no guard."""
-    from loky import ProcessPoolExecutor
+def pickled(work: object) -> bytes:
+    """Work in the form in which another process gets it."""
+    import cloudpickle
 
-    one_thread = dict.fromkeys(_THREAD_LIMITS, "1")
-    arguments = (os.getpid(), prepare)
-    return ProcessPoolExecutor(jobs, initializer=_settle_in, initargs=arguments, env=one_thread)
+    try:
+        return bytes(cloudpickle.dumps(work))
+    except (pickle.PicklingError, RuntimeError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"other processes need a copy of your function, class and arguments, but {error}: "
+            "make that object inside the function or the env, not outside it"
+        ) from error
 
 
-def _settle_in(parent: int, prepare: Callable[[], None] | None) -> None:
-    def leave_with_parent() -> None:
-        while os.getppid() == parent:
+class Pool:
+    """`jobs` fresh processes. Tasks may be closures, and scripts need no guard.
+
+    However a worker ends, short of a kill, its `atexit` handlers run. So it can close its envs.
+    """
+
+    def __init__(self, jobs: int, prepare: Callable[[], None] | None = None) -> None:
+        from loky import ProcessPoolExecutor
+
+        preparation = pickled(prepare)
+        order, self._give_order = Pipe(duplex=False)
+        self._all_closed, self._still_open = Pipe(duplex=False)
+        self._unfinished: set[Future[Any]] = set()
+        self._executor = ProcessPoolExecutor(
+            jobs,
+            initializer=_settle_in,
+            initargs=(os.getpid(), order, self._still_open, preparation),
+            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+        )
+
+    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        """Start a task."""
+        future: Future[Any] = self._executor.submit(task, *arguments)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
+
+    def close(self) -> None:
+        """End the workers, without waiting for their tasks."""
+        if is_busy := not all(future.done() for future in self._unfinished.copy()):
+            self._give_order.send("leave")
+            self._still_open.close()
+            with suppress(BrokenPipeError):  # how Windows says that the last worker has let go
+                self._all_closed.poll(_SECONDS_TO_CLOSE)
+        self._executor.shutdown(kill_workers=is_busy)
+
+
+def _settle_in(parent: int, order: Any, still_open: Any, preparation: bytes) -> None:
+    once = threading.Lock()
+
+    def leave(*_: object) -> None:
+        once.acquire()
+        threading.Timer(_SECONDS_TO_CLOSE, os._exit, [1]).start()
+        atexit._run_exitfuncs()
+        still_open.close()
+        while _is_alive(parent) and order.poll():  # the first to exit would have the rest killed
             time.sleep(0.2)
         os._exit(1)
 
+    def watch() -> None:
+        with suppress(BrokenPipeError):
+            while _is_alive(parent) and not order.poll(0.2):
+                pass
+        _thread.interrupt_main(signal.SIGTERM)
+        time.sleep(0.5)  # a main thread that waits or runs a kernel does not notice
+        leave()
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-    if prepare:
+    signal.signal(signal.SIGTERM, leave)
+    threading.Thread(target=watch, daemon=True).start()
+    if prepare := pickle.loads(preparation):
         prepare()
+
+
+def _is_alive(parent: int) -> bool:
+    """`os.getppid` would not do: on Windows it goes on naming a parent that has died."""
+    import psutil
+
+    try:
+        return bool(psutil.Process(parent).status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False

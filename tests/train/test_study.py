@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tweann.train import train
+from tweann.train.statistics import holm, mean_and_margin, paired_p_value
 from tweann.train.study import Study, load_study, report_study, run_study
 from tweann.train.study.plan import SHIPPED
-from tweann.train.study.statistics import holm, mean_and_margin, paired_p_value
 
 TEXT = """
 env = "KalyanGrid-v0"

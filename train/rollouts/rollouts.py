@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from ...agents.networks import Networks
 from ...common.jit import Array
-from ..workers import check_jobs, start_pool
+from ..workers import Pool, check_jobs
 from .lanes import MaskedLanes
 from .recipe import Recipe
 from .waves import Plan, Results, Waves, play_wave
@@ -70,7 +70,7 @@ class Rollouts:
         """Close the env and end the workers."""
         self._waves.close()
         if self._pool:
-            self._pool.shutdown(kill_workers=True)
+            self._pool.close()
         self._pool = None
 
     def __enter__(self) -> Self:
@@ -95,7 +95,7 @@ class Rollouts:
 
     def _spread(self, networks: Networks, plan: Plan) -> Results:
         if self._pool is None:
-            self._pool = start_pool(self._jobs, partial(_prepare_worker, self.recipe))
+            self._pool = Pool(self._jobs, partial(_prepare_worker, self.recipe))
         # Separate envs balance better in small pieces; a native one pays for each piece's tail.
         pieces = self._jobs * (1 if self.recipe.is_native else 8)
         by_lanes = len(networks) < min(pieces, len(plan.seeds))

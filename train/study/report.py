@@ -11,10 +11,10 @@ import numpy as np
 
 from ...common.files import write_text
 from ..plots.study import Band, draw_bands, draw_differences
+from ..statistics import holm, mean_and_margin, paired_p_value
 from ..tables import write_table
 from ..trainer import Row
 from .plan import Condition, Study
-from .statistics import holm, mean_and_margin, paired_p_value
 from .store import Store
 
 _RESULTS = ["return", "score", "success_rate", "links", "hidden_nodes"]

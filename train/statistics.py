@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ...common.jit import Array
+from ..common.jit import Array
 
 
 def mean_and_margin(samples: Array) -> tuple[Any, Any]:
