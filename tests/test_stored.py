@@ -1,8 +1,11 @@
 """Files of every released format version keep opening. Never regenerate those in `stored/`."""
 
+import json
+import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tweann.agents import load_policy
@@ -10,16 +13,29 @@ from tweann.train import evaluate, resume
 from tweann.train.folder import RunFolder
 from tweann.train.study import report_study, run_study
 
-STORED = Path(__file__).parent / "stored" / "v1"
+STORED = Path(__file__).parent / "stored"
+AGENTS = ["auto", "neat", "neat-behavior", "seamless", "gradual", "cma-tweann"]
 
 
 def test_a_policy_acts_as_it_did():
-    policy = load_policy(STORED / "policy.json")
+    policy = load_policy(STORED / "v1/policy.json")
     assert [policy(observation) for observation in ([0, 0], [-1, 0], [0, 0])] == [0, 1, 1]
 
 
-@pytest.mark.parametrize("name", ["run-neat-behavior", "run-gradual", "run-auto"])
-def test_a_run_opens_whole_and_goes_on(tmp_path, name):
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agents_policy_acts_as_it_did(agent):
+    policy = load_policy(STORED / "0.1.0" / agent / "policy.json")
+    observations = 3 * np.sin(np.arange(12 * policy.interface.num_inputs)).reshape(12, -1)
+    expected = json.loads((STORED / "0.1.0/actions.json").read_text())[agent]
+    assert list(map(policy, observations)) == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [f"0.1.0/{agent}" for agent in AGENTS]
+    + [f"v1/run-{agent}" for agent in ("neat-behavior", "gradual", "auto")],
+)
+def test_a_run_opens_whole_and_goes_on(tmp_path, name, no_pictures):
     folder = shutil.copytree(STORED / name, tmp_path / name)
     stored = RunFolder(folder).read_metrics()
     assert resume(folder, progress=False).policy == load_policy(STORED / name / "policy.json")
@@ -27,12 +43,23 @@ def test_a_run_opens_whole_and_goes_on(tmp_path, name):
     assert (run.metrics[:6], len(run.metrics)) == (stored, 8)
 
 
-def test_a_study_opens_whole_and_runs_nothing_again(tmp_path):
-    folder = shutil.copytree(STORED / "study", tmp_path / "study")
-    study = report_study(folder).study
-    result = run_study(study, folder, progress=False)
-    assert (folder / "results.csv").read_text() == (STORED / "study/results.csv").read_text()
+@pytest.mark.parametrize("name", ["v1/study", "0.1.0/study"])
+def test_a_study_reports_all_its_rows(tmp_path, name, quick_studies):
+    folder = shutil.copytree(STORED / name, tmp_path / "study")
+    (folder / "results.csv").unlink()
+    result = report_study(folder)
+    # The first release labelled an agent that set its own population with the one in `vary`.
+    stored = re.sub(r"(?m)^\d+,plain", "6,plain", (STORED / name / "results.csv").read_text())
+    assert (folder / "results.csv").read_text() == stored
     assert result.policy("seamless", seed=1).interface.num_inputs == 4
+
+
+def test_a_study_of_another_release_is_kept_apart(tmp_path, quick_studies):
+    folder = shutil.copytree(STORED / "v1/study", tmp_path / "study")
+    old = report_study(folder)
+    run_study(old.study, folder, progress=False)
+    assert len(quick_studies) == old.study.total == 4
+    assert report_study(folder / "tweann-0.1.0").summary == old.summary
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_a_failed_run_or_a_lost_worker_costs_only_that_run(tmp_path):
     assert [(row["fault"], "return on Fragile-v0" in row) for row in result.summary] == [
         ("none", True)
     ]
-    assert "fault=exit, seed 0: RuntimeError: its worker process died" in result.failures[0]
+    assert "fault=exit, seed 0: WorkerDied: its worker process died" in result.failures[0]
     assert "the simulator broke" in (tmp_path / "report.md").read_text()
 
 
@@ -120,6 +120,12 @@ def test_a_failed_run_or_a_lost_worker_costs_only_that_run(tmp_path):
         ("population", "populace", "unknown key 'populace'"),
         ('"neat",', '"neet",', "no agent 'neet'"),
         ('"=wide"', '"neat"', "another name"),
+        (
+            "[vary.env_kwargs]",
+            "[vary.settings]\nsharing_radius = [0.1]\n[vary.env_kwargs]",
+            "not run",
+        ),
+        ("seeds = 2", "cases = [{ env_kwargs = { size = 5 } }]", "in both cases and vary"),
     ],
 )
 def test_a_wrong_file_is_refused_before_any_run(tmp_path, old, new, cause):
@@ -136,18 +142,18 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 def test_a_damaged_file_is_refused_or_still_a_study(tmp_path_factory, at, cut, junk):
     try:
         study = study_of(tmp_path_factory.getbasetemp(), TEXT[:at] + junk + TEXT[at + cut :])
-        job = next(study.jobs())
+        config = study.config(study.conditions[0], study.agents[0], 0).spelt_out()
     except ValueError as error:
         assert "\n" not in str(error)  # noqa: PT017
     else:
-        assert job.config.env == study.env
+        assert config.env == study.env
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_studies_have_a_smaller_quick_form(path):
     full, quick = (load_study(path.stem, quick=quick) for quick in (False, True))
     assert quick.seeds * len(quick.conditions) < full.seeds * len(full.conditions)
-    assert next(quick.jobs()).config.settings
+    assert all(quick.config(quick.conditions[0], a, 0).spelt_out() for a in quick.agents)
 
 
 def test_statistics_agree_with_scipy_and_a_worked_case():

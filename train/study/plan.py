@@ -1,10 +1,7 @@
 """What a study asks for, and the runs that follow from it."""
 
-import hashlib
-import json
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import files
 from itertools import product
@@ -12,12 +9,13 @@ from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, field_serializer, field_validator, model_validator
 
 from ...common.files import PathLike, read_text, reading
 from ...common.settings import Settings
 from ..config import Protocol, RunConfig
 from ..rollouts.rollouts import MAX_EPISODES
+from .columns import factor_columns
 
 SHIPPED = Path(str(files(__package__))) / "shipped"
 MAX_RUNS, MAX_CELLS = 1_000_000, 20_000
@@ -41,8 +39,8 @@ class Condition(Settings):
 
     @property
     def factors(self) -> _Values:
-        """Every value that this condition sets."""
-        return self.env_kwargs | self.settings
+        """Every value that this condition sets, under the name of its column."""
+        return factor_columns(self.env_kwargs, self.settings)
 
     def __str__(self) -> str:
         return ", ".join(f"{key}={value}" for key, value in self.factors.items()) or "all"
@@ -55,26 +53,12 @@ class Grid(Settings):
     settings: _Choices = {}  # noqa: RUF012
 
 
-@dataclass(frozen=True)
-class Job:
-    """One run of a study."""
-
-    label: str
-    config: RunConfig
-    final_episodes: int | None
-
-    @cached_property
-    def key(self) -> str:
-        """Stands for all that decides the result, so results of other settings cannot mix in."""
-        text = json.dumps([self.config.model_dump(), self.final_episodes], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
 class Study(Protocol):
     """The content of a study file."""
 
     title: str = ""
-    env: str
+    env: str | Callable[..., Any]
+    """An id or, from Python, a function that makes the env."""
     agents: Annotated[list[Entrant], Field(min_length=1)]
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 5
     first_seed: Annotated[int, Field(ge=0)] = 0
@@ -94,6 +78,10 @@ class Study(Protocol):
             return agents
         return [{"agent": entry} if isinstance(entry, str) else entry for entry in agents]
 
+    @field_serializer("env")
+    def _name_env(self, env: Any) -> str:
+        return self.env_name
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(set(self.names)) < len(self.names):
@@ -111,6 +99,16 @@ class Study(Protocol):
             if self.seed_argument in self.env_kwargs | condition.env_kwargs:
                 raise ValueError(f"seed_argument: {self.seed_argument!r} is also in env_kwargs")
         return self
+
+    @property
+    def env_name(self) -> str:
+        """As reports call it."""
+        return self.env if isinstance(self.env, str) else getattr(self.env, "__name__", "an env")
+
+    @property
+    def total(self) -> int:
+        """The number of runs."""
+        return len(self.conditions) * len(self.agents) * self.seeds
 
     @property
     def names(self) -> list[str]:
@@ -137,25 +135,34 @@ class Study(Protocol):
             for case, arguments, settings in product(self.cases, *varied)
         ]
 
-    def job(self, condition: Condition, entrant: Entrant, seed: int) -> Job:
-        """The run of one agent under one condition. Agents share seeds, and so maps and tests."""
+    def arguments(self, condition: Condition, seed: int) -> _Values:
+        """Of the env in one run."""
         seeded = {self.seed_argument: seed} if self.seed_argument else {}
-        config = RunConfig(
+        return self.env_kwargs | condition.env_kwargs | seeded
+
+    def config(self, condition: Condition, entrant: Entrant, seed: int) -> RunConfig:
+        """The run of one agent under one condition. Agents share seeds, and so maps and tests."""
+        return RunConfig(
             **{name: getattr(self, name) for name in Protocol.model_fields},
-            env=self.env,
-            env_kwargs=self.env_kwargs | condition.env_kwargs | seeded,
+            env=self.env if isinstance(self.env, str) else None,
+            env_kwargs=self.arguments(condition, seed),
             agent=entrant.agent,
             settings=self.settings | condition.settings | entrant.settings,
             seed=seed,
         )
-        label = f"{entrant.name or entrant.agent}, {condition}, seed {seed}"
-        return Job(label, config.spelt_out(), self.final_episodes)
 
-    def jobs(self) -> Iterator[Job]:
-        """Seed by seed, so that an unfinished study already covers every cell."""
-        for seed in self.seed_range:
-            for condition, entrant in product(self.conditions, self.agents):
-                yield self.job(condition, entrant, seed)
+    def check_factors(self) -> None:
+        """Refuse a value that is to be compared, but that another would replace."""
+        for case, kind in product(self.cases, ("env_kwargs", "settings")):
+            for name in getattr(case, kind).keys() & getattr(self.vary, kind).keys():
+                raise ValueError(f"{name!r} is in both cases and vary: keep one")
+        compared = set(self.vary.settings).union(*(case.settings for case in self.cases))
+        for label, entrant in zip(self.names, self.agents, strict=True):
+            for name in compared & entrant.settings.keys():
+                raise ValueError(
+                    f"the agent {label!r} sets {name!r}, so the values in cases or vary "
+                    "would not run: keep one"
+                )
 
 
 def load_study(source: PathLike, *, quick: bool = False, **changes: Any) -> Study:

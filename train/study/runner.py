@@ -1,24 +1,26 @@
 """Runs a study to its end, from wherever it stopped."""
 
-import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ...agents import Policy
-from ...common.files import PathLike, parse_stamped, read_text, reading, stamp, write_text
-from ..folder import exclusively, versions
+from ...common.files import PathLike
+from ..lock import exclusively
 from ..progress import progress_bar
-from ..rollouts import EnvLike, Recipe, Rollouts
-from ..trainer import Row, Trainer
+from ..provenance import versions
+from ..rollouts import Recipe
+from ..trainer import Row
 from ..workers import check_jobs
-from .plan import Job, Study, load_study
+from .cells import env_code, jobs_of, set_up
+from .folder import take_folder
+from .plan import Study, load_study
+from .record import Record
 from .slots import run_tasks
 from .store import Store, open_store
-from .tasks import baseline, run_job, run_transfer
+from .tasks import Job, run_job, run_transfer
 
 _Task = tuple[Job, Callable[[], Any]]
 
@@ -35,15 +37,17 @@ class StudyResult:
     """The rows of `comparisons.csv`."""
     failures: list[str]
     """The runs that failed this time, each with its cause. The next call tries them again."""
+    _record: Record = field(repr=False)
 
     def policy(self, agent: str, seed: int, condition: int = 0) -> Policy:
         """The champion of one run. `condition` indexes `study.conditions`."""
-        study = self.study
-        job = study.job(study.conditions[condition], study.agents[study.names.index(agent)], seed)
+        if agent not in self.study.names:
+            raise ValueError(f"the agents are {', '.join(self.study.names)}, not {agent!r}")
+        key = self._record.key(condition, self.study.names.index(agent), seed)
         with open_store(self.out) as store:
-            if store.result(job.key) is None:
-                raise ValueError(f"the run ({job.label}) has not finished")
-            return Policy.from_json(store.policy(job.key))
+            if store.result(key) is None:
+                raise ValueError(f"the run of {agent} with seed {seed} has not finished")
+            return Policy.from_json(store.policy(key))
 
 
 def run_study(
@@ -67,102 +71,66 @@ def run_study(
 
     study, out = study if isinstance(study, Study) else load_study(study), Path(out)
     check_jobs(jobs := cpu_count() if jobs is None else jobs)
-    env = _check(study)
-    other = Recipe(test_on, next(study.jobs()).config.env_kwargs).source if test_on else None
-    if (out / "config.json").exists():
-        raise ValueError(f"{out} holds a single run: choose another folder for the study")
+    cells, baselines = set_up(study, out)
+    keys = [[cell.key for cell in row] for row in cells]
+    record = Record(study=study, baselines=baselines, cells=keys, versions=versions())
+    arguments = study.arguments(study.conditions[0], study.first_seed)
+    other = Recipe(test_on, arguments) if test_on else None
+    failures: list[str] = []
 
-    with exclusively(out), open_store(out) as store:
-        baselines = [
-            baseline(
-                Recipe(
-                    env, study.job(condition, study.agents[0], study.first_seed).config.env_kwargs
-                )
-            )
-            for condition in study.conditions
-        ]
-        document = stamp("study") | {"study": study.model_dump(), "baselines": baselines}
-        write_text(out / "study.json", json.dumps(document | {"versions": versions()}, indent=1))
+    def work(title: str, tasks: Callable[[], Iterator[_Task]]) -> Iterator[tuple[str, Any]]:
+        """Yield the key and the result of each task that does not fail."""
+        done = study.total - sum(1 for _ in tasks())
+        with progress_bar(title, progress, done / study.total) as update:
+            update(done / study.total, f"{done:,} of {study.total:,}")
+            for job, result in run_tasks(tasks(), jobs, scheduler):
+                if isinstance(result, BaseException):
+                    failures.append(f"{job.label}: {type(result).__name__}: {result}")
+                else:
+                    yield job.key, result
+                done += 1
+                failed = f", {len(failures)} failed" if failures else ""
+                update(done / study.total, f"{done:,} of {study.total:,}{failed}")
 
-        def runs() -> Iterator[_Task]:
-            for job in study.jobs():
-                if store.result(job.key) is None:
-                    yield job, partial(run_job, env, job)
+    def runs() -> Iterator[_Task]:
+        for job in jobs_of(study, cells):
+            if store.result(job.key) is None:
+                yield job, partial(run_job, job)
 
-        def transfers() -> Iterator[_Task]:
-            for job in study.jobs():
-                if other and store.result(job.key) and test_on not in store.transfers(job.key):
-                    yield job, partial(run_transfer, other, job, store.policy(job.key))
+    def transfers(recipe: Recipe, code: str) -> Iterator[_Task]:
+        for job in jobs_of(study, cells):
+            earlier = store.transfers(job.key).get(recipe.name, {})
+            if store.result(job.key) and earlier.get("code") != code:
+                yield job, partial(run_transfer, recipe.source, job, store.policy(job.key))
 
-        work = partial(_work, study, jobs, scheduler, progress)
-        failures = work("runs", runs, store.add)
-        if test_on:
-            failures += work(
-                f"tests on {test_on}",
-                transfers,
-                lambda key, row: store.add_transfer(key, test_on, row),
-            )
-        return _report(study, baselines, store, out, failures)
+    with exclusively(out):
+        take_folder(out, record)
+        with open_store(out) as store:
+            try:
+                for key, outcome in work("runs", runs):
+                    store.add(key, outcome)
+                if other:
+                    code = env_code(other)
+                    for key, row in work(f"tests on {test_on}", partial(transfers, other, code)):
+                        store.add_transfer(key, other.name, row | {"code": code})
+            except ConnectionError as error:
+                _report(record, store, out, failures)
+                kept = f"{out} has the finished runs and their report; the same command goes on"
+                raise RuntimeError(f"{error}. {kept}") from None
+            return _report(record, store, out, failures)
 
 
 def report_study(out: PathLike) -> StudyResult:
     """Write the report of a study's folder again, from the runs that have finished so far."""
-    path = Path(out) / "study.json"
-    with reading(path, "study"):
-        document = parse_stamped(read_text(path), "study")
-        if not isinstance(document.get("study"), dict):
-            raise ValueError("it has no study")
-        study, baselines = Study(**document["study"]), document.get("baselines")
-        if not isinstance(baselines, list) or len(baselines) != len(study.conditions):
-            raise ValueError("it does not have a baseline entry for each condition")
+    record = Record.read(Path(out))
     with open_store(Path(out)) as store:
-        return _report(study, baselines, store, Path(out), [])
+        if not any(record.finished(store)):
+            raise ValueError(f"the store in {out} holds no finished run of this study")
+        return _report(record, store, Path(out), [])
 
 
-def _check(study: Study) -> EnvLike:
-    """Set up every cell once, so that a wrong name or value stops the study before it starts."""
-    env: EnvLike = study.env
-    for condition, entrant in product(study.conditions, study.agents):
-        try:
-            config = study.job(condition, entrant, study.first_seed).config
-            recipe = Recipe(env, config.env_kwargs)
-            Trainer(config, Rollouts(recipe))
-        except ValueError as error:
-            raise ValueError(f"{entrant.name or entrant.agent} ({condition}): {error}") from None
-        env = recipe.source
-    return env
-
-
-def _work(
-    study: Study,
-    jobs: int,
-    scheduler: str | None,
-    shown: bool,
-    title: str,
-    tasks: Callable[[], Iterator[_Task]],
-    keep: Callable[[str, Any], None],
-) -> list[str]:
-    """Run tasks and keep their results. Return the failures."""
-    total = len(study.conditions) * len(study.agents) * study.seeds
-    done, failures = total - sum(1 for _ in tasks()), []
-    with progress_bar(title, shown, done / total) as update:
-        update(done / total, f"{done:,} of {total:,}")
-        for job, result in run_tasks(tasks(), jobs, scheduler):
-            if isinstance(result, BaseException):
-                failures.append(f"{job.label}: {type(result).__name__}: {result}")
-            else:
-                keep(job.key, result)
-            done += 1
-            update(
-                done / total,
-                f"{done:,} of {total:,}" + (f", {len(failures)} failed" if failures else ""),
-            )
-    return failures
-
-
-def _report(
-    study: Study, baselines: list[float | None], store: Store, out: Path, failures: list[str]
-) -> StudyResult:
+def _report(record: Record, store: Store, out: Path, failures: list[str]) -> StudyResult:
     from .report import write_report  # loads scipy and matplotlib
 
-    return StudyResult(study, out, *write_report(study, baselines, store, out, failures), failures)
+    summary, comparisons = write_report(record, store, out, failures)
+    return StudyResult(record.study, out, summary, comparisons, failures, record)

@@ -8,8 +8,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from ...common.files import MAX_TEXT_BYTES
+from ..lock import has_locks
 from ..trainer import Row
 
 _VERSION = 1
@@ -74,15 +75,27 @@ class Store:
 
 
 def _unpack(packed: bytes) -> str:
-    return zlib.decompressobj().decompress(packed, MAX_TEXT_BYTES).decode()
+    return zlib.decompress(packed).decode()
+
+
+def check_store(folder: Path) -> None:
+    """Refuse to go on where that would replace the only copy of a study's results."""
+    path = folder / "runs.sqlite"
+    if (folder / "results.csv").exists() and not (path.exists() and path.stat().st_size):
+        raise ValueError(
+            f"{path} is gone, and the report beside it could not be made again: "
+            "put the file back, or choose another folder"
+        )
 
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
-    """The store in a study's folder, made if it is missing."""
+    """The store in a study's folder, made if the study has just begun."""
+    check_store(folder)
     path = folder / "runs.sqlite"
+    address = f"file:{quote(str(path.absolute()), safe='')}?nolock={int(not has_locks(folder))}"
     try:
-        with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        with closing(sqlite3.connect(address, isolation_level=None, uri=True)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version not in (0, _VERSION):
                 raise ValueError(

@@ -1,18 +1,37 @@
 """The work of a study, as functions that a worker can run with no shared disk."""
 
+import atexit
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
 from ...agents import Policy
+from ..config import RunConfig
 from ..evaluation import Evaluation, measure
+from ..provenance import named_files
 from ..rollouts import EnvLike, Recipe, Rollouts
 from ..trainer import Row, Trainer, size_of
-from .plan import Job
 from .store import Outcome
 
 DEFAULT_TRANSFER_EPISODES = 100
 
 
-def run_job(env: EnvLike, job: Job) -> Outcome:
+@dataclass(frozen=True)
+class Job:
+    """One run of a study."""
+
+    label: str
+    key: str
+    config: RunConfig
+    env: EnvLike
+    files: dict[str, str]
+    """The fingerprints of the files that the env's arguments named when the study began."""
+    final_episodes: int | None
+
+
+def run_job(job: Job) -> Outcome:
     """Train, and sum up."""
-    with Rollouts(Recipe(env, job.config.env_kwargs)) as rollouts:
+    with _rollouts(job.env, job) as rollouts:
         trainer = Trainer(job.config, rollouts)
         while not trainer.ending:
             trainer.step()
@@ -31,9 +50,9 @@ def run_job(env: EnvLike, job: Job) -> Outcome:
 
 def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
     """Test a job's champion on another env."""
-    policy, recipe = Policy.from_json(policy_json), Recipe(env, job.config.env_kwargs)
-    policy.check_fit(recipe.interface, recipe.name)
-    with Rollouts(recipe) as rollouts:
+    with _rollouts(env, job) as rollouts:
+        recipe = rollouts.recipe
+        policy = Policy.from_json(policy_json).fitted(recipe.interface, recipe.name)
         episodes = job.final_episodes or DEFAULT_TRANSFER_EPISODES
         return _figures(measure(policy, rollouts, episodes, job.config.seed))
 
@@ -54,6 +73,20 @@ def baseline(recipe: Recipe, episodes: int = 1000) -> float | None:
         return float(total / episodes) if score is None else score
     finally:
         envs.close()
+
+
+@contextmanager
+def _rollouts(env: EnvLike, job: Job) -> Iterator[Rollouts]:
+    arguments = job.config.env_kwargs
+    with Rollouts(Recipe(env, arguments)) as rollouts:
+        atexit.register(rollouts.close)  # for a worker that is stopped midway
+        try:
+            yield rollouts
+        finally:
+            atexit.unregister(rollouts.close)
+    found = named_files({name: arguments[name] for name in job.files})
+    for name in (name for name in job.files if found.get(name) != job.files[name]):
+        raise ValueError(f"what {name} names is not what it was where and when the study began")
 
 
 def _figures(evaluation: Evaluation) -> Row:
