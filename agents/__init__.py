@@ -13,7 +13,8 @@ from .cmaes import (
     SeamlessSettings,
 )
 from .neat import Neat, NeatBehavior, NeatSettings
-from .networks import Networks, Player, Policy, load_policy
+from .networks import Explorer, Networks, Player, Policy, load_policy
+from .ppo import Ppo, PpoSettings
 
 AGENTS: dict[str, type[Agent[Any]]] = {
     "auto": Auto,
@@ -22,6 +23,7 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "seamless": Seamless,
     "gradual": Gradual,
     "cma-tweann": CmaTweann,
+    "ppo": Ppo,
 }
 
 
@@ -40,6 +42,7 @@ __all__ = [
     "CmaTweann",
     "CmaTweannSettings",
     "Experience",
+    "Explorer",
     "Gradual",
     "GradualSettings",
     "Neat",
@@ -48,6 +51,8 @@ __all__ = [
     "Networks",
     "Player",
     "Policy",
+    "Ppo",
+    "PpoSettings",
     "Seamless",
     "SeamlessSettings",
     "agent_type",

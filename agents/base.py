@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..common.jit import Array
 from ..common.settings import Settings
-from .networks import Interface, Networks, Policy
+from .networks import Exploration, Interface, Networks, Policy, Trajectories
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 State = dict[str, Any]
@@ -30,8 +30,20 @@ class Experience:
     """Each network's mean return on each set of episodes that all played: (networks, sets)."""
     episodes: int = 1
     """How many each network played."""
-    reliability: float = 0.0
-    """The share of the variance in fitness that is not luck: 1 where there is no noise."""
+    steps: int = 0
+    """Of all networks together."""
+    reliability: float | None = None
+    """The share of the variance in fitness that is not luck: 1 without noise, None if unknown."""
+    trajectories: Trajectories | None = None
+    """Every step, where the agent asked for `exploration`."""
+
+
+def restore_array(state: State, name: str, shape: tuple[int, ...]) -> Array:
+    """An array of a stored state, once it is known to be sound."""
+    array: Array = state[name]
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"its search has a bad {name}")
+    return array
 
 
 class Agent(ABC, Generic[SettingsT]):
@@ -45,6 +57,8 @@ class Agent(ABC, Generic[SettingsT]):
     """Whether `tell` uses `Experience.visits`, where the env has states."""
     wants_observations = False
     """Whether the next `tell` uses `Experience.observations`."""
+    may_explore = False
+    """Set by a loop that honours `exploration`, and tells `Experience.steps`."""
 
     def __init__(
         self,
@@ -102,9 +116,18 @@ class Agent(ABC, Generic[SettingsT]):
         return self._contender
 
     @property
-    def most_episodes(self) -> float:
-        """Where the trainer chooses the episodes of each network, more than this would be waste."""
-        return np.inf
+    def finalists(self) -> list[Networks]:
+        """The networks that a run's end should try against its champion, the contender first."""
+        return [self.contender]
+
+    @property
+    def exploration(self) -> Exploration | None:
+        """If not None, the next `ask` gives one network, which an `Explorer` must play."""
+        return None
+
+    def episodes(self, advised: int) -> int:
+        """How many each of the next networks should play, given what the noise calls for."""
+        return advised
 
     def report(self) -> dict[str, float]:
         """Figures about the search, for the run's metrics."""

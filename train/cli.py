@@ -17,7 +17,9 @@ from typer import Argument, Option
 
 from ..agents import AGENTS, agent_type, load_policy
 from . import evaluation, runs
+from .config import Measure
 from .folder import RunFolder
+from .limits import GRACE_SECONDS
 
 app = typer.Typer(
     help="Evolve neural networks for Gymnasium environments.",
@@ -26,6 +28,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+_ENDINGS: dict[str | None, str] = {
+    "target_return": "Reached the target",
+    "mastered": "Found a network that never loses",
+}
 
 Pairs = list[str] | None
 EnvId = Annotated[str, Argument(metavar="ENV", help="An id, or MODULE:ID for an env of your own.")]
@@ -40,6 +47,7 @@ EnvPairs = Annotated[Pairs, Option("--env", metavar="KEY=VALUE", help="An argume
 OtherEnv = Annotated[str | None, Option(metavar="ID", help="Use this env, not the stored one.")]
 Generations = Annotated[int | None, Option(help="End after this many in all.")]
 MaxEpisodes = Annotated[int | None, Option(help="End before training uses more.")]
+MaxSteps = Annotated[int | None, Option(help="End before training uses more env steps.")]
 MaxSeconds = Annotated[float | None, Option(help="End after this long in all.")]
 Target = Annotated[float | None, Option(help="End when the champion's mean return is this.")]
 Seed = Annotated[int, Option(help="Fixes the result.")]
@@ -87,11 +95,13 @@ def train(
     ] = None,
     generations: Generations = None,
     max_episodes: MaxEpisodes = None,
+    max_steps: MaxSteps = None,
     max_seconds: MaxSeconds = None,
     target_return: Target = None,
     episodes: Annotated[int | None, Option(help="For each network; by default it adapts.")] = None,
-    test_episodes: Annotated[int | None, Option(help="For each generation's best.")] = None,
+    test_episodes: Annotated[int | None, Option(help="For each test.")] = None,
     test_every: Annotated[int, Option(help="Generations between tests.")] = 1,
+    measure: Annotated[Measure, Option(help="Whom the tests are of.")] = "champion",
     seed: Seed = 0,
     start: Annotated[Path | None, Option(help="A policy file to search from.")] = None,
     out: Annotated[
@@ -114,11 +124,13 @@ def train(
         settings=_parse(settings),
         generations=generations,
         max_episodes=max_episodes,
+        max_steps=max_steps,
         max_seconds=max_seconds,
         target_return=target_return,
         episodes=episodes,
         test_episodes=test_episodes,
         test_every=test_every,
+        measure=measure,
         seed=seed,
         start=start,
         out=out,
@@ -138,6 +150,7 @@ def resume(
     folder: Annotated[Path, Argument(metavar="DIR")],
     generations: Generations = None,
     max_episodes: MaxEpisodes = None,
+    max_steps: MaxSteps = None,
     max_seconds: MaxSeconds = None,
     target_return: Target = None,
     env_id: OtherEnv = None,
@@ -150,6 +163,7 @@ def resume(
         folder,
         generations=generations,
         max_episodes=max_episodes,
+        max_steps=max_steps,
         max_seconds=max_seconds,
         target_return=target_return,
         env=_importable(env_id),
@@ -297,14 +311,21 @@ def main() -> None:
 def _sum_up(
     run: runs.Run, folder: RunFolder, env_id: str | None, env_kwargs: dict[str, Any], jobs: int
 ) -> None:
-    last = run.metrics[-1]
+    if not run.metrics:
+        raise ValueError(
+            f"no generation ended in time: resume {folder.path} with more --max-seconds"
+        )
+    last, limit = run.metrics[-1], run.config.max_seconds
     print(
-        f"{'Reached the target' if run.ending == 'target_return' else 'Finished'} after "
-        f"{last['generation']:,} generations, {last['episodes']:,} episodes "
-        f"and {last['seconds']:.1f} s."
+        f"{_ENDINGS.get(run.ending, 'Finished')} after {last['generation']:,} generations, "
+        f"{last['episodes']:,} episodes, {last['env_steps']:,} steps and {last['seconds']:.1f} s."
     )
-    result = evaluation.evaluate(folder.path, env_id, env_kwargs=env_kwargs, jobs=jobs)
-    print(f"Champion: {result}")
+    try:
+        seconds = limit and max(limit - last["seconds"], GRACE_SECONDS)
+        where: dict[str, Any] = {"env_kwargs": env_kwargs, "jobs": jobs, "max_seconds": seconds}
+        print(f"Champion: {evaluation.evaluate(folder.path, env_id, **where)}")
+    except TimeoutError:
+        print("No time was left to score the champion: tweann evaluate does that.")
     for name, path in {
         "policy": folder.policy_file,
         "curve": folder.curve_file,

@@ -1,6 +1,6 @@
 """Everything that decides a run."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from ..common.settings import Settings
 from .rollouts.rollouts import MAX_EPISODES
 
 _Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+Measure = Literal["champion", "generation-best"]
 DEFAULT_GENERATIONS = 300
 
 
@@ -17,8 +18,14 @@ class Limits(Settings):
 
     generations: Annotated[int, Field(ge=1, le=10**7)] | None = None
     max_episodes: Annotated[int, Field(ge=1)] | None = None
+    max_steps: Annotated[int, Field(ge=1)] | None = None
     max_seconds: Annotated[float, Field(gt=0)] | None = None
     target_return: float | None = None
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """These fields alone."""
+        return {name: getattr(self, name) for name in Limits.model_fields}
 
 
 class Protocol(Limits):
@@ -28,6 +35,8 @@ class Protocol(Limits):
     """For each network in each generation. None adapts the number to the noise in fitness."""
     test_episodes: _Episodes | None = None
     test_every: Annotated[int, Field(ge=1)] = 1
+    measure: Measure = "champion"
+    """Whom the tests are of. The first paper tests each generation's best."""
 
 
 class RunConfig(Protocol):

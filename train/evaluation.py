@@ -1,8 +1,11 @@
 """A finished policy on fresh episodes."""
 
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +14,10 @@ import numpy as np
 from ..agents import Policy, load_policy
 from ..common.files import PathLike
 from .folder import RunFolder, stored_env
-from .rollouts import EnvLike, Purpose, Recipe, Rollouts
+from .rollouts import Allowance, EnvLike, LimitReached, Purpose, Recipe, Rollouts
 
 PRETRAINED = Path(str(files(__package__))) / "pretrained"
-_EPISODES, _NATIVE_STEPS = 100, 300_000
+_EPISODES, _NATIVE_STEPS, _UNLIMITED_STEPS = 100, 300_000, 1_000_000
 _SHIPPED = {
     "KalyanGrid-v0": "gridworld",
     "ContinuousPursuit-v0": "pursuit",
@@ -57,33 +60,59 @@ def evaluate(
     episodes: int | None = None,
     seed: int = 0,
     jobs: int = 1,
+    max_seconds: float | None = None,
 ) -> Evaluation:
     """Play a policy on episodes that no run trains, chooses or tests on.
 
     `source` is a policy, its file, a run folder, or the id of an env with a shipped policy. The
     last two know their env; `env` and `env_kwargs` change it. By default it plays 100 episodes,
-    or on a native vector env as many as fill about 300,000 steps.
+    or on a native vector env as many as fill about 300,000 steps. With `max_seconds` it plays
+    fewer where they would take longer, and raises `TimeoutError` if not one ends in that time.
     """
     policy, recipe = open_policy(source, env, env_kwargs)
     with Rollouts(recipe, jobs) as rollouts:
-        result = measure(policy, rollouts, _EPISODES if episodes is None else episodes, seed)
-        affordable = round(_NATIVE_STEPS / result.mean_length / _EPISODES) * _EPISODES
-        if episodes is None and recipe.is_native and affordable > _EPISODES:
-            return measure(policy, rollouts, affordable, seed)
-        return result
+        return measure(policy, rollouts, episodes, seed, max_seconds)
 
 
-def measure(policy: Policy, rollouts: Rollouts, episodes: int, seed: int) -> Evaluation:
+def measure(
+    policy: Policy,
+    rollouts: Rollouts,
+    episodes: int | None,
+    seed: int,
+    max_seconds: float | None = None,
+) -> Evaluation:
     """`evaluate`, in rollouts that are already open."""
+    recipe, result = rollouts.recipe, None
+    allowance = Allowance(deadline=time.time() + (max_seconds or inf), excuses_compiling=True)
+    size = wanted = _EPISODES if episodes is None else episodes
+    if max_seconds or (episodes is None and recipe.may_never_end):
+        size = 1  # then ever more, so that there is a result whenever time runs out
+    with suppress(LimitReached):
+        while True:
+            result = _play(policy, rollouts, size, seed, allowance)
+            if episodes is None and recipe.is_native and size == _EPISODES:
+                wanted = round(_NATIVE_STEPS / result.mean_length / _EPISODES) * _EPISODES
+            if episodes is None and recipe.may_never_end:
+                wanted = min(_EPISODES, int(_UNLIMITED_STEPS / result.mean_length))
+            if size >= wanted:
+                break
+            size = min(10 * size, wanted) if size < _EPISODES or max_seconds else wanted
+    if result is None:
+        raise TimeoutError(f"no episode ended within {max_seconds:.3g} s")
+    return result
+
+
+def _play(
+    policy: Policy, rollouts: Rollouts, episodes: int, seed: int, allowance: Allowance
+) -> Evaluation:
     if seed < 0:
         raise ValueError(f"seed must be a whole number from 0 up, got {seed}")
-    results = rollouts.play(policy.network, episodes, Purpose.EVALUATION, (seed,))
-    mean, lanes = float(results.returns[0]), results.lane_means[0]
-    variance = (results.episodes * (lanes - mean) ** 2).sum() / max(len(lanes) - 1, 1)
+    results = rollouts.play(policy.network, episodes, Purpose.EVALUATION, (seed,), allowance)
+    mean = float(results.returns[0])
     return Evaluation(
         episodes=episodes,
         mean_return=mean,
-        standard_error=float(np.sqrt(variance / episodes)) if episodes > 1 else None,
+        standard_error=results.standard_error,
         mean_length=float(results.steps.sum() / episodes),
         score=rollouts.recipe.score(mean),
         success_rate=None

@@ -18,6 +18,7 @@ from .config import Limits, RunConfig
 from .rollouts import EnvLike
 from .tables import read_numbers, write_table
 from .trainer import Row, Trainer
+from .upgrade import config_from_version_1, from_version_1
 
 _LIBRARIES = ("tweann", "gymnasium", "numpy", "numba", "cma")
 _CODE_ARGUMENTS = {"classpath"}
@@ -83,7 +84,9 @@ class RunFolder:
         with reading(self.config_file, "run config"):
             document = parse_stamped(read_text(self.config_file), "run")
             document.pop("versions", None)
-            return RunConfig(**document)
+            return RunConfig(
+                **document if "measure" in document else config_from_version_1(document)
+            )
 
     def read_start(self) -> Policy | None:
         """The policy that the run began from, if any."""
@@ -99,10 +102,10 @@ class RunFolder:
 
     def save(self, trainer: Trainer) -> None:
         """Store the run as it stands."""
-        state = trainer.state()
-        save_state(self.checkpoint_file, state | {"config": _identity(trainer.config)})
-        write_text(self.policy_file, state["champion"])
-        write_table(self.metrics_file, trainer.metrics, list(trainer.metrics[0]))
+        save_state(self.checkpoint_file, trainer.state() | {"config": _identity(trainer.config)})
+        Policy(trainer.saved_champion).save(self.policy_file)
+        columns = dict.fromkeys(key for row in trainer.metrics for key in row)
+        write_table(self.metrics_file, trainer.metrics, list(columns))
 
     def load_into(self, trainer: Trainer) -> None:
         """Bring a new trainer to the last checkpoint."""
@@ -113,6 +116,7 @@ class RunFolder:
         with reading(self.checkpoint_file, "checkpoint here"):
             state = load_state(self.checkpoint_file)
             try:
+                state = state if "referee" in state else from_version_1(state, trainer)
                 _check_unchanged(state["config"], _identity(trainer.config))
                 trainer.restore(state)
             except (AttributeError, IndexError, KeyError, TypeError) as error:

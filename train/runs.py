@@ -3,21 +3,22 @@
 import shlex
 import sys
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from math import isclose
 from pathlib import Path
 from typing import Any
 
 from ..agents import Networks, Policy, load_policy
 from ..common.files import PathLike
 from ..common.settings import Settings
-from .config import Limits, RunConfig
+from .config import Limits, Measure, RunConfig
 from .folder import RunFolder, exclusively, stored_env
 from .progress import progress_bar
 from .rollouts import EnvLike, Recipe, Rollouts
+from .status import Status
 from .trainer import Row, Trainer
 
 _SAVE_SECONDS = 1.0
@@ -33,7 +34,7 @@ class Run:
     """One dict a generation, as in `metrics.csv`."""
     champion: Networks
     ending: str | None
-    """The name of the limit that ended the run."""
+    """The name of the limit that ended the run, or "mastered": the champion never loses."""
     out: Path | None
 
     @cached_property
@@ -53,11 +54,13 @@ def train(
     settings: Mapping[str, Any] | Settings | None = None,
     generations: int | None = None,
     max_episodes: int | None = None,
+    max_steps: int | None = None,
     max_seconds: float | None = None,
     target_return: float | None = None,
     episodes: int | None = None,
     test_episodes: int | None = None,
     test_every: int = 1,
+    measure: Measure = "champion",
     seed: int = 0,
     start: Policy | PathLike | None = None,
     out: PathLike | None = None,
@@ -69,10 +72,11 @@ def train(
 
     Args:
         agent: a name in `tweann.agents.AGENTS`; `settings` are that agent's.
-        generations, max_episodes, max_seconds, target_return: the run ends at the first that it
-            meets. With none, it ends at the env's `reward_threshold` or after 300 generations.
+        generations, max_episodes, max_steps, max_seconds, target_return: the run ends at the
+            first that it meets. With none: the env's `reward_threshold`, or 300 generations.
         episodes: for each network in each generation. By default it follows the noise in fitness.
-        test_episodes, test_every: the reported test of a generation's best, and how often.
+        test_episodes, test_every, measure: the reported test, how often, and of whom: the
+            "champion", or each "generation-best".
         start: a policy, or its file, to search from.
         out: a folder for the run. Without one, nothing is written.
         jobs: processes to play episodes in. The result is the same for any number.
@@ -86,11 +90,13 @@ def train(
         seed=seed,
         generations=generations,
         max_episodes=max_episodes,
+        max_steps=max_steps,
         max_seconds=max_seconds,
         target_return=target_return,
         episodes=episodes,
         test_episodes=test_episodes,
         test_every=test_every,
+        measure=measure,
     )
     if start is not None and not isinstance(start, Policy):
         start = load_policy(start)
@@ -108,6 +114,7 @@ def resume(
     *,
     generations: int | None = None,
     max_episodes: int | None = None,
+    max_steps: int | None = None,
     max_seconds: float | None = None,
     target_return: float | None = None,
     env: EnvLike | None = None,
@@ -127,6 +134,7 @@ def resume(
     limits = Limits(
         generations=generations,
         max_episodes=max_episodes,
+        max_steps=max_steps,
         max_seconds=max_seconds,
         target_return=target_return,
     )
@@ -145,26 +153,24 @@ def _finish(
     trainer: Trainer, folder: RunFolder | None, callback: Callback | None, shown: bool
 ) -> Run:
     def snapshot() -> Run:
-        assert trainer.champion is not None
         out = folder.path if folder else None
         return Run(trainer.config, trainer.metrics, trainer.champion, trainer.ending, out)
 
     # A generation that is cut short is not stored: resuming plays it again, with the same result.
-    between_generations, next_save = True, 0.0
+    is_saving, next_save = False, 0.0
     try:
         with progress_bar(trainer.config.agent, shown) as update:
-            while not trainer.ending:
-                between_generations = False
-                trainer.step()
-                between_generations = True
-                update(_share_done(trainer), _caption(trainer.metrics[-1]))
+            status = Status(trainer, update)
+            for _ in trainer.generations(resumable=folder is not None):
+                status.after_generation()
                 if callback and callback(snapshot()):
                     break
                 if folder and (began := time.monotonic()) >= next_save:
-                    between_generations = False  # a save that fails is not tried twice
+                    is_saving = True  # a save that fails is not tried twice
                     folder.save(trainer)
-                    between_generations = True
+                    is_saving = False
                     next_save = began + max(_SAVE_SECONDS, (time.monotonic() - began) / _SAVE_SHARE)
+            status.after_generation()
     except KeyboardInterrupt:
         if folder and shown:
             print(
@@ -172,32 +178,17 @@ def _finish(
             )
         raise
     finally:
-        if folder and between_generations and trainer.metrics:
+        if folder and not is_saving and trainer.metrics:
             folder.save(trainer)
     run = snapshot()
-    if folder:
+    if not run.metrics:
+        warnings.warn(
+            "no generation ended within max_seconds: the policy is untrained", stacklevel=3
+        )
+    elif folder:
         from .plots import draw_curves, draw_network
 
         title = f"{trainer.config.agent} on {trainer.recipe.name}"
         draw_curves({title: run.metrics}, folder.curve_file)
         draw_network(run.champion, folder.network_file)
     return run
-
-
-def _share_done(trainer: Trainer) -> float:
-    config, row = trainer.config, trainer.metrics[-1]
-    limits = {
-        "generation": config.generations,
-        "episodes": config.max_episodes,
-        "seconds": config.max_seconds,
-    }
-    return 1 if trainer.ending else max(row[key] / limit for key, limit in limits.items() if limit)
-
-
-def _caption(row: Row) -> str:
-    is_flat = isclose(row["best_fitness"], row["mean_fitness"], rel_tol=1e-12)
-    caption = f"generation {row['generation']}, {'flat at' if is_flat else 'best'} "
-    caption += f"{row['best_fitness']:.5g}"
-    if row["test_return"] is not None:
-        caption += f", test {row['test_return']:.5g}"
-    return caption

@@ -1,24 +1,20 @@
-"""The training loop's one step: a generation, the choice of a champion, and a test."""
+"""The training loop: propose, play, learn, judge, record."""
 
-import time
-from math import ceil
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..agents import Experience, Networks, Policy, agent_type
 from ..agents.base import State
-from ..common.jit import Array
-from .config import DEFAULT_GENERATIONS, Limits, RunConfig
-from .noise import EpisodeCount, reliability
-from .rollouts import Purpose, Results, Rollouts
+from .config import DEFAULT_GENERATIONS, RunConfig
+from .limits import Budget
+from .referee import Referee
+from .rollouts import LimitReached, Purpose, Results, Rollouts
 
 Row = dict[str, Any]
 
-# A target counts as reached after three rounds of fresh episodes: each round's size, and the
-# standard errors by which the mean so far must clear the target.
-_CONFIRMATION = ((10, 0.0), (20, 1.0), (70, 2.0))
-_TRIAL_SHARE = 0.05
 # Where the number of episodes adapts, a generation takes about this many steps at most.
 # A run that is several times the default length gets that many times more.
 _NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 10_000
@@ -26,44 +22,42 @@ _NATIVE_STEPS, _SEPARATE_STEPS = 4_000_000, 10_000
 
 def size_of(network: Networks) -> Row:
     """A network's links, and its hidden nodes that have a link out."""
-    sources = network.links.sources
-    hidden = np.unique(sources[sources >= network.interface.first_hidden])
-    return {"links": len(sources), "hidden_nodes": len(hidden)}
+    linked = np.bincount(network.links.sources)[network.interface.first_hidden :]
+    return {"links": len(network.links.sources), "hidden_nodes": int(np.count_nonzero(linked))}
 
 
 class Trainer:
-    """A run in memory. Its result depends on the config alone, `max_seconds` aside."""
+    """A run in memory. No generation depends on a limit, so a run can always be extended."""
 
     def __init__(self, config: RunConfig, rollouts: Rollouts, start: Policy | None = None) -> None:
-        self._rollouts, self.recipe = rollouts, rollouts.recipe
-        interface = self.recipe.interface
+        self.recipe = recipe = rollouts.recipe
+        self.config = config = self._completed(config)
         self.agent = agent_type(config.agent)(
-            interface.observation_space,
-            interface.action_space,
+            recipe.interface.observation_space,
+            recipe.interface.action_space,
             config.settings,
             seed=config.seed,
-            metadata=self.recipe.metadata,
+            metadata=recipe.metadata,
             start=start,
         )
-        self.config = self._completed(config)
-        self.metrics: list[Row] = []
-        self.champion: Networks | None = None
-        self._champion_return = -np.inf
-        self._reached = -np.inf  # the highest target that the champion is known to clear
-        self._exact = bool(self.recipe.metadata.get("deterministic"))
-        self._adaptive = EpisodeCount()
-        self._episodes = self._steps = 0
-        self._unjudged = 0  # training episodes since the last challenge
-        self._seconds = 0.0
-        if self.config.max_episodes and self._next_cost() > self.config.max_episodes:
-            raise ValueError(
-                f"max_episodes must cover one generation, which is {self._next_cost()}"
-            )
+        self.agent.may_explore = True
+        reserves = not recipe.metadata.get("deterministic")
+        self.budget = Budget(config, rollouts, config.seed, reserves)
+        self.referee = Referee(config, recipe, self.budget)
+        self.ending: str | None = None
+        """Once the run has closed: the limit that ended it."""
+        self._rows: list[Row] = []
+        self._closing_row: Row | None = None
+        self._finalists: list[Networks] = []
+        self._settled: State = {}
+        cost = self.agent.population * self._episodes_each()
+        if cost > (config.max_episodes or cost):
+            raise ValueError(f"max_episodes must cover one generation, which is {cost}")
 
     def _completed(self, config: RunConfig) -> RunConfig:
         """With the limits that apply where the user gave none."""
         values: dict[str, Any] = {}
-        limits = {name for name in Limits.model_fields if getattr(config, name) is not None}
+        limits = {name for name, value in config.limits.items() if value is not None}
         if not limits:
             values["target_return"] = self.recipe.reward_threshold
         if limits <= {"target_return"}:
@@ -71,170 +65,162 @@ class Trainer:
         return config.spelt_out().with_values(**values)
 
     @property
-    def ending(self) -> str | None:
-        """The limit that ends the run here, if one does."""
-        config = self.config
-        if config.target_return is not None and self._reached >= config.target_return:
-            return "target_return"
-        if config.generations and self.agent.generation >= config.generations:
-            return "generations"
-        if config.max_episodes and self._episodes + self._next_cost() > config.max_episodes:
-            return "max_episodes"
-        if config.max_seconds and self._seconds >= config.max_seconds:
-            return "max_seconds"
-        return None
+    def champion(self) -> Networks:
+        """The network to save. Before any generation has ended, it is an untrained one."""
+        return self.referee.champion.network or self.agent.ask()[0]
 
-    def step(self) -> None:
-        """Run one generation, and add its row to `metrics`."""
-        began, agent = time.perf_counter(), self.agent
-        networks, each = agent.ask(), self._episodes_each()
-        self._unjudged += len(networks) * each
-        trials, tests = self._trials(self._unjudged), self._trials(len(networks) * each)
-        results = self._play(
-            *(networks, each, Purpose.TRAINING, agent.generation),
+    @property
+    def saved_champion(self) -> Networks:
+        """The one in `state`. After an error in mid-generation, `champion` may be ahead of it."""
+        if self.ending:
+            return self.champion
+        stored = self._settled["referee"]["champion"]["network"]
+        return Networks.from_state(self.recipe.interface, stored)
+
+    @property
+    def metrics(self) -> list[Row]:
+        """A row for each generation. Once the run has closed, the last one includes the close."""
+        return [*self._rows[:-1], self._closing_row] if self._closing_row else self._rows
+
+    def generations(self, resumable: bool = False) -> Iterator[Row]:
+        """Run to the end, and yield each generation's row. `resumable` keeps `state` at hand."""
+        try:
+            while not self.ending and not (ending := self._ending_now()):
+                seconds = self._rows[-1]["seconds"] if self._rows else 0.0
+                self.budget.start_clock(seconds, grace=not self._rows)
+                row = self._generation()
+                self._settled = self._state_now() if resumable else {}
+                self._rows.append(row)
+                yield row
+        except LimitReached as cut:  # the generation is dropped, and a resume plays it again
+            ending = str(cut)
+        if not self.ending:
+            self._close(ending)
+
+    def _ending_now(self) -> str | None:
+        is_last = len(self._rows) >= (self.config.generations or np.inf)
+        return self.referee.ending or ("generations" if is_last else None)
+
+    def _generation(self) -> Row:
+        agent, referee = self.agent, self.referee
+        networks, episodes, exploration = agent.ask(), self._episodes_each(), agent.exploration
+        results = self.budget.play(
+            *(networks, episodes, Purpose.TRAINING, agent.generation),
             visits=agent.wants_visits,
             observations=agent.wants_observations,
+            exploration=exploration,
         )
-        fitness, sample = results.returns, results.observations
-        if sample is not None:
-            sample = sample.reshape(-1, networks.interface.num_inputs)
-        signal = 1.0 if self._exact else reliability(results.lane_means)
-        experience = Experience(
-            visits=results.visits,
-            observations=sample,
-            lane_returns=results.lane_means,
-            episodes=each,
-            reliability=signal or 0,
-        )
-        agent.tell(fitness, experience)
-        if self.config.episodes is None and signal is not None:
-            max_steps = _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
-            max_steps *= max(agent.generation // DEFAULT_GENERATIONS, 1)
-            headroom = min(max_steps / results.steps.sum(), agent.most_episodes / each)
-            self._adaptive.adapt(signal, headroom)
-        self._clock(began)
-        self.metrics.append(self._row(fitness, self._review(float(fitness.max()), trials, tests)))
-
-    def _clock(self, began: float) -> None:
-        self._seconds += time.perf_counter() - began
-
-    def _review(self, best_fitness: float, trials: int, tests: int) -> float | None:
-        """Update the champion, and return the contender's test, in the generations that are due."""
-        began, contender = time.perf_counter(), self.agent.contender
-        if self._exact:  # playing again would only repeat the fitness
-            self._offer(contender, best_fitness)
-            self._reached = self._champion_return
-            return best_fitness
-        if self.agent.generation % self.config.test_every and self.champion and not self.ending:
-            return None
-        # As a run grows, challenges become rarer and longer, so that they see rare failures.
-        if not self.champion or trials >= min(self._episodes // 200, self._most_trials()):
-            self._challenge(contender, trials)
-            self._confirm_target()
-        episodes, key = self.config.test_episodes or tests, (self.config.seed,)
-        test = self._rollouts.play(contender, episodes, Purpose.TEST, key)
-        self._clock(began)
-        return float(test.returns[0])
+        reliability = referee.observe(networks, results, greedy=exploration is None)
+        agent.tell(results.returns, _experience(networks, results, reliability))
+        self._finalists = agent.finalists
+        self._adapt_episodes(results, reliability)
+        referee.review(agent.contender, results, networks)
+        return self._row(results)
 
     def _episodes_each(self) -> int:
-        return self.config.episodes or (1 if self._exact else int(self._adaptive))
+        advised = 1 if self.referee.is_exact else self.referee.noise.advice(self.agent.generation)
+        return self.config.episodes or self.agent.episodes(advised)
 
-    def _trials(self, training_episodes: int) -> int:
-        """The episodes of a challenge or a default test, after so many of training."""
-        return min(max(ceil(training_episodes * _TRIAL_SHARE), 2), self._most_trials())
+    def _adapt_episodes(self, results: Results, reliability: float | None) -> None:
+        if reliability is not None:
+            max_steps = _NATIVE_STEPS if self.recipe.is_native else _SEPARATE_STEPS
+            max_steps *= max(self.agent.generation // DEFAULT_GENERATIONS, 1)
+            played = int(results.episodes.sum())
+            self.referee.noise.adapt(reliability, played, max_steps / results.steps.sum())
 
-    def _most_trials(self) -> int:
-        return max(self._episodes_each(), 100)
-
-    def _next_cost(self) -> int:
-        training = self.agent.population * self._episodes_each()
-        return training if self._exact else training + 2 * self._trials(self._unjudged + training)
-
-    def _play(
-        self, networks: Networks, episodes: int, purpose: Purpose, *key: int, **wanted: bool
-    ) -> Results:
-        """Play episodes that count as training's."""
-        results = self._rollouts.play(
-            networks, episodes, purpose, (self.config.seed, *key), **wanted
-        )
-        self._episodes += len(networks) * episodes
-        self._steps += int(results.steps.sum())
-        return results
-
-    def _challenge(self, contender: Networks, trials: int) -> None:
-        """Contender and champion play the same fresh episodes, and the better is the champion.
-
-        The champion plays again each time, so that luck cannot keep it in place.
-        """
-        self._unjudged = 0
-        rivals = [self.champion] if self.champion and self.champion != contender else []
-        field = Networks.join([contender, *rivals])
-        returns = self._play(field, trials, Purpose.VALIDATION, self.agent.generation).returns
-        if self.champion:
-            self._champion_return = float(returns[-1])
-        self._offer(contender, float(returns[0]))
-
-    def _offer(self, contender: Networks, mean_return: float) -> None:
-        if mean_return > self._champion_return:
-            self.champion, self._champion_return, self._reached = contender, mean_return, -np.inf
-
-    def _confirm_target(self) -> None:
-        target, budget = self.config.target_return, self.config.max_episodes or np.inf
-        if target is None or self.champion is None or self._champion_return < target:
-            return
-        samples = np.zeros(0)
-        for round_, (size, margin) in enumerate(_CONFIRMATION, 1):
-            if self._episodes + size > budget:
-                return
-            results = self._play(
-                self.champion, size, Purpose.VALIDATION, self.agent.generation, round_
-            )
-            samples = np.append(samples, results.lane_means)
-            if samples.mean() - margin * samples.std() / np.sqrt(len(samples)) < target - 1e-9:
-                return
-        self._reached = target
-
-    def _row(self, fitness: Array, test_return: float | None) -> Row:
-        contender = self.agent.contender
+    def _row(self, results: Results) -> Row:
+        generation, fitness = self.agent.generation, results.returns
         row: Row = {
-            "generation": self.agent.generation,
-            "episodes": self._episodes,
-            "env_steps": self._steps,
+            "generation": generation,
+            "episodes": self.budget.episodes,
+            "env_steps": self.budget.steps,
             "best_fitness": float(fitness.max()),
             "mean_fitness": float(fitness.mean()),
             "population": len(fitness),
-            "test_return": test_return,
         }
-        if self.recipe.score(0) is not None:
-            row["test_score"] = None if test_return is None else self.recipe.score(test_return)
-        row |= size_of(contender)
-        return row | self.agent.report() | {"seconds": round(self._seconds, 3)}
+        is_due = generation == 1 or generation % self.config.test_every == 0
+        row |= self._measures(row, self.agent.contender, is_due)
+        return row | self.agent.report() | {"seconds": round(self.budget.seconds, 3)}
 
-    def state(self) -> State:
-        """All that `restore` needs, after at least one generation."""
-        assert self.champion is not None
+    def _measures(self, row: Row, contender: Networks, is_due: bool) -> Row:
+        """The test and the size of the network that the run's `measure` names."""
+        of_champion, referee = self.config.measure == "champion", self.referee
+        network = self.champion if of_champion else contender
+        mean: float | None = None
+        error: float | None = None
+        if referee.is_exact or referee.ending == "mastered":
+            mean = referee.champion.mean if of_champion else row["best_fitness"]
+        elif is_due:
+            mean, error = referee.test(network)
+        figures = {"test_return": mean, "test_error": error}
+        if (zero := self.recipe.score(0)) is not None:
+            figures["test_score"] = None if mean is None else self.recipe.score(mean)
+            figures["test_score_error"] = error and (self.recipe.score(error) or 0) - zero
+        return figures | size_of(network)
+
+    def _close(self, ending: str | None) -> None:
+        """Make sure of the champion, and test it. This leaves the resumable state as it was."""
+        self.ending, budget = ending, self.budget
+        if not self._rows and ending == "max_steps":
+            raise ValueError(
+                f"max_steps must cover one generation, and {self.config.max_steps:,} did not"
+            )
+        if self._rows and self._finalists:
+            budget.release_reserve()
+            row = self._rows[-1]
+            if self.config.measure == "champion":
+                row = row | {key: None for key in row if key.startswith("test_")}
+            with suppress(LimitReached):
+                self.referee.close(self._finalists)
+            with suppress(LimitReached):
+                row = row | self._measures(row, self._finalists[0], is_due=True)
+            spent = {"episodes": budget.episodes, "env_steps": budget.steps}
+            self._closing_row = row | spent | {"seconds": round(budget.seconds, 3)}
+
+    def _state_now(self) -> State:
+        finalists = {str(index): each.state() for index, each in enumerate(self._finalists)}
         return {
             "agent": self.agent.state(),
-            "champion": Policy(self.champion).to_json(),
-            "champion_return": self._champion_return,
-            "reached": self._reached,
-            "unjudged": self._unjudged,
-            "adaptive_episodes": self._adaptive.value,
-            "metrics": self.metrics,
+            "referee": self.referee.state(),
+            "finalists": finalists,
         }
 
+    def state(self) -> State:
+        """All that `restore` needs, as of the last whole generation of a resumable run."""
+        closed = self.ending and {
+            "limits": self.config.limits,
+            "ending": self.ending,
+            "row": self._closing_row,
+            "champion": self.champion.state(),
+        }
+        spaces = {"text": str(self.recipe.interface), **self.recipe.interface.description}
+        return self._settled | {"spaces": spaces, "metrics": self._rows, "closed": closed}
+
     def restore(self, state: State) -> None:
-        """Go on from a stored state."""
-        self.champion = Policy.from_json(state["champion"]).network
-        if self.champion.interface != self.recipe.interface:
-            had, has = self.champion.interface, self.recipe.interface
-            raise ValueError(f"the run had {had}, but this env has {has}")
+        """Go on from a stored state. A run that has closed under the same limits stays closed."""
+        interface = self.recipe.interface
+        if any(state["spaces"][key] != value for key, value in interface.description.items()):
+            raise ValueError(f"the run had {state['spaces']['text']}, but this env has {interface}")
         self.agent.restore(state["agent"])
-        self._champion_return, self._reached = state["champion_return"], state["reached"]
-        self._adaptive.value, self.metrics = state["adaptive_episodes"], state["metrics"]
-        self._unjudged, last = state["unjudged"], self.metrics[-1]
-        self._episodes, self._steps, self._seconds = (
-            last["episodes"],
-            last["env_steps"],
-            last["seconds"],
-        )
+        self.referee.restore(state["referee"])
+        self._finalists = [Networks.from_state(interface, s) for s in state["finalists"].values()]
+        self._rows, self._settled = state["metrics"], self._state_now()
+        last = self._rows[-1]
+        self.budget.episodes, self.budget.steps = last["episodes"], last["env_steps"]
+        self.budget.start_clock(last["seconds"], grace=False)
+        if (closed := state["closed"]) and closed["limits"] == self.config.limits:
+            self.ending, self._closing_row = closed["ending"], closed["row"]
+            self.referee.champion.network = Networks.from_state(interface, closed["champion"])
+
+
+def _experience(networks: Networks, results: Results, reliability: float | None) -> Experience:
+    sample = results.observations
+    return Experience(
+        visits=results.visits,
+        observations=None if sample is None else sample.reshape(-1, networks.interface.num_inputs),
+        lane_returns=results.lane_means,
+        episodes=int(results.episodes.sum()),
+        steps=int(results.steps.sum()),
+        reliability=reliability,
+        trajectories=results.trajectories,
+    )

@@ -3,13 +3,12 @@
 import numpy as np
 
 from ...common.jit import Array
-from ..base import State
+from ..base import State, restore_array
 from ..cmaes.search import check_sampled, normal_draws
-from .ranking import centred_ranks
 
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
-_MAX_STRETCH, _WIDENING = np.log(10), 0.3
+_MAX_STRETCH = np.log(10)
 
 
 class Ascent:
@@ -20,21 +19,22 @@ class Ascent:
     """
 
     def __init__(
-        self, mean: Array, sigma: float, population: int, mirrored: bool, rng: np.random.Generator
+        self, mean: Array, sigma: float, population: int, rng: np.random.Generator
     ) -> None:
         check_sampled(population, len(mean))
         self.mean, self.step_size, self.population = mean, sigma, population
-        self._mirrored, self._rng = mirrored, rng
+        self._rng = rng
         self._stretches = np.zeros(len(mean))  # the logarithm of each step over `step_size`
 
     def ask(self) -> Array:
         """A generation's points, one a row."""
-        self._draws = normal_draws(self._rng, self.population, len(self.mean), self._mirrored)
+        self._draws = normal_draws(self._rng, self.population, len(self.mean), mirrored=True)
         return np.asarray(self.mean + self._steps() * self._draws)
 
     def tell(self, fitness: Array) -> None:
         """Learn from the points last asked for."""
-        ranks = centred_ranks(fitness)
+        order = np.sort(fitness)
+        ranks = order.searchsorted(fitness) + order.searchsorted(fitness, "right") - len(order)
         utilities = ranks / max(abs(ranks).sum(), 1)
         gradient, stride = utilities @ self._draws, min(_STRIDE, len(self.mean) ** 0.5 / 2)
         if (length := np.linalg.norm(gradient)) > 1e-9:
@@ -43,25 +43,14 @@ class Ascent:
         stretches = self._stretches + rate * utilities @ self._draws**2
         self._stretches = (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH)
 
-    def widen(self, chosen: Array) -> None:
-        """Lengthen the steps of the coordinates in a mask."""
-        self._stretches = self._stretches + _WIDENING * chosen
-
-    def extend(self, count: int) -> None:
-        """Add coordinates, at 0."""
-        self.mean = np.pad(self.mean, (0, count))
-        self._stretches = np.pad(self._stretches, (0, count))
-
     def state(self) -> State:
         """What `restore` needs, given a new search of the same size and settings."""
         return {"mean": self.mean, "stretches": self._stretches}
 
     def restore(self, state: State) -> None:
         """The inverse of `state`."""
-        for name, value in state.items():
-            if value.shape != self.mean.shape or not np.isfinite(value).all():
-                raise ValueError(f"its search has a bad {name}")
-        self.mean, self._stretches = state["mean"], state["stretches"]
+        self.mean = restore_array(state, "mean", self.mean.shape)
+        self._stretches = restore_array(state, "stretches", self.mean.shape)
 
     def _steps(self) -> Array:
         return np.asarray(self.step_size * np.exp(self._stretches))

@@ -8,7 +8,7 @@ import numpy as np
 from ...common.jit import Array
 from ..base import State
 from ..cmaes.topology import Link, Topology, all_pairs
-from ..networks import Interface, Networks
+from ..networks import Activation, Interface, Links, Networks
 from .scaling import Scaling
 
 _LOOP_GAIN = 0.5
@@ -26,25 +26,24 @@ class Body:
     """It needs every neuron that has a searched input link to have all of them, in order."""
 
     @classmethod
-    def first(cls, interface: Interface, start: Networks | None) -> Self:
-        """`start`, or else inputs joined to outputs, and a self-loop on each output."""
-        if start:
-            topology, base = Topology.of(start), start.links.weights.astype(float)
-        else:
-            net = Topology.empty(interface, "relu")
-            topology = net.with_links(all_pairs(net.inputs, net.outputs) + _loops(net.outputs))
-            base = np.zeros(len(topology.links))
-        return cls(topology, base, np.ones(len(base), bool))
+    def first(cls, interface: Interface, activation: Activation, start: Networks | None) -> Self:
+        """Inputs joined to outputs, and a self-loop on each output, laid over `start`.
+
+        Of `start`, the links into outputs are searched. Its hidden nodes are taken as features.
+        """
+        net = Topology.empty(interface, start.activation if start else activation)
+        direct = net.with_links(all_pairs(net.inputs, net.outputs) + _loops(net.outputs))
+        base = np.zeros(len(direct.links))
+        if not start:
+            return cls(direct, base, np.ones(len(base), bool))
+        links = Links.join([direct.networks(base[None]).links, start.links]).merged()
+        topology = Topology.of(Networks.of_one(interface, net.activation, start.hidden[0], links))
+        return cls(topology, links.weights.astype(float), links.targets < interface.first_hidden)
 
     @property
     def dimension(self) -> int:
         """The length of a point."""
         return int(self.searched.sum())
-
-    @property
-    def is_recurrent(self) -> Array:
-        """For each coordinate of a point."""
-        return np.asarray(self.topology.links[self.searched, 2] != 0)
 
     def changes(self, points: Array) -> Array:
         """The changes to the searched weights that points stand for, one a row."""
@@ -62,15 +61,15 @@ class Body:
 
     def with_hidden(self, count: int) -> Self:
         """With hidden nodes that have self-loops. Their input links come first in a point."""
-        net, new = self.topology, self._next_nodes(count)
+        net = self.topology
+        new = range(net.neurons.stop, net.neurons.stop + count)
         links = all_pairs(net.inputs, new) + all_pairs(new, net.outputs) + _loops(new)
-        return self._grown(count, np.zeros(0), links)
-
-    def with_detectors(self, weights: Array) -> Self:
-        """With a hidden node for each row of fixed input weights."""
-        net, new = self.topology, self._next_nodes(len(weights))
-        links = all_pairs(net.inputs, new) + all_pairs(new, net.outputs)
-        return self._grown(len(weights), weights.ravel(), links)
+        return replace(
+            self,
+            topology=net.with_links(links, count),
+            base=np.pad(self.base, (0, len(links))),
+            searched=np.pad(self.searched, (0, len(links)), constant_values=True),
+        )
 
     def state(self) -> State:
         """As arrays."""
@@ -86,27 +85,21 @@ class Body:
             raise ValueError("its weights do not match its links")
         return cls(topology, state["base"], state["searched"], scaling)
 
-    def _next_nodes(self, count: int) -> range:
-        return range(self.topology.neurons.stop, self.topology.neurons.stop + count)
-
-    def _grown(self, nodes: int, fixed: Array, links: list[Link]) -> Self:
-        """The first of the new links have the `fixed` weights."""
-        return replace(
-            self,
-            topology=self.topology.with_links(links, nodes),
-            base=np.concatenate([self.base, fixed, np.zeros(len(links) - len(fixed))]),
-            searched=np.append(self.searched, np.arange(len(links)) >= len(fixed)),
-        )
-
     def _converted(self, rows: Array, inverse: bool) -> Array:
-        if self.scaling is None:
-            return rows
-        width = self.topology.interface.first_output
-        from_input = self.topology.links[self.searched, 0] < width
-        convert = self.scaling.points if inverse else self.scaling.weights
-        result = rows * np.where(self.is_recurrent, 1 / _LOOP_GAIN if inverse else _LOOP_GAIN, 1)
-        outer = rows[:, from_input]
-        result[:, from_input] = convert(outer.reshape(-1, width)).reshape(outer.shape)
+        interface, (sources, _, delayed) = self.topology.interface, self.topology.links.T
+        # Many features together should be no louder than one.
+        features = ~delayed.astype(bool) & (sources >= interface.first_hidden) & self.searched
+        loudness = max(features.sum() / interface.num_outputs, 1) ** 0.5
+        gains = np.where(features, 1 / loudness, np.where(delayed, _LOOP_GAIN, 1))[self.searched]
+        result = rows / gains if inverse else rows * gains
+        if self.scaling:
+            from_input = sources[self.searched] < interface.first_output
+            convert, outer = (
+                self.scaling.points if inverse else self.scaling.weights,
+                rows[:, from_input],
+            )
+            converted = convert(outer.reshape(-1, interface.first_output))
+            result[:, from_input] = converted.reshape(outer.shape)
         return np.asarray(result)
 
 

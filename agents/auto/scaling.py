@@ -5,17 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.jit import Array
+from ..networks.ranges import LEAST_DEVIATION, spans_between
 
-_SMALLEST_SPAN = 1e-6  # an input that varies less is taken as constant
-# A share of the inputs' spans. Without it, a flag that is rarely set would be blown up.
-_LEAST_DEVIATION = 0.1
 _MAX_AXES = 128
-
-
-def spans_of(sample: Array) -> Array:
-    """Each column's range, or 1 where it is constant."""
-    spans = np.ptp(sample, axis=0)
-    return np.where(spans > _SMALLEST_SPAN, spans, 1)
 
 
 class Scaling(NamedTuple):
@@ -37,7 +29,8 @@ class Scaling(NamedTuple):
     def of(cls, observations: Array) -> "Scaling":
         """From a sample, one observation a row."""
         sample = observations.astype(float)
-        means, spans = sample.mean(axis=0), spans_of(sample) * _LEAST_DEVIATION
+        means = sample.mean(axis=0)
+        spans = spans_between(sample.min(axis=0), sample.max(axis=0)) * LEAST_DEVIATION
         # A mean near 0 is likely chance, and moving it would spoil a task's symmetry.
         centres = np.where(abs(means) > sample.std(axis=0) / 2, means, 0)
         _, lengths, axes = np.linalg.svd((sample - centres) / spans, full_matrices=False)

@@ -1,30 +1,26 @@
-"""The switches of `auto`."""
+"""The settings of `auto`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ..cmaes.search import SearchSettings
+from ..ppo import PpoSettings
 
 
 class AutoSettings(SearchSettings):
-    """`auto` needs none of these. They exist to measure what each of its parts is worth.
+    """`auto` needs none of these. All but the first three are its evolution's."""
 
-    `covariance` applies only without noise.
-    """
-
+    learners: Literal["both", "evolution"] = "both"
+    """"evolution" leaves the gradient out. The gradient alone is the agent `ppo`."""
+    hands_over: bool = True
+    """A learner that will not catch up goes on from the other's network."""
+    gradient: PpoSettings = PpoSettings()
+    """A table of `ppo`'s settings."""
     sigma_floor: Annotated[float, Field(ge=0, le=1)] = 0.5
     """Without noise, the step size stays above this share of `sigma`."""
-    mirrored: bool = True
-    """Sample in opposite pairs."""
-    scale_inputs: bool = True
-    weight_decay: Annotated[float, Field(ge=0, le=0.25)] = 0.014
-    """The share by which the mean shrinks in a generation whose fitness is nearly all luck.
-    With few episodes it shrinks by 2.5 times that."""
-    averages: bool = True
-    """Under noise, offer the average of recent means, not the last."""
-    detectors: Annotated[int, Field(ge=0, le=1000)] = 32
-    """Under noise, the most hidden nodes to imprint."""
+    weight_decay: Annotated[float, Field(ge=0, le=0.25)] = 0.03
+    """Under noise, the share by which the mean shrinks in an early generation that is all luck."""
     max_population: Annotated[int, Field(ge=4, le=100_000)] = 256
     """`population` is only the first generation's."""
     max_hidden: Annotated[int, Field(ge=0, le=1000)] = 32

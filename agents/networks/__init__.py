@@ -1,8 +1,20 @@
 """The one representation that all agents produce, and the code that plays it."""
 
 from .batch import Activation, Links, Networks
+from .explorer import Exploration, Explorer, Trajectories
 from .interface import Interface
 from .player import Player
 from .policy import Policy, load_policy
 
-__all__ = ["Activation", "Interface", "Links", "Networks", "Player", "Policy", "load_policy"]
+__all__ = [
+    "Activation",
+    "Exploration",
+    "Explorer",
+    "Interface",
+    "Links",
+    "Networks",
+    "Player",
+    "Policy",
+    "Trajectories",
+    "load_policy",
+]

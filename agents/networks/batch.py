@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,21 @@ class Links(NamedTuple):
     def take(self, chosen: Array | slice) -> "Links":
         """The links that an index, a slice or a mask picks."""
         return Links(*(column[chosen] for column in self))
+
+    def keys(self) -> Array:
+        """A number for each link, equal where two join the same nodes in the same way."""
+        return np.asarray((self.sources.astype(np.int64) << 32 | self.targets) << 1 | self.delayed)
+
+    def merged(self) -> "Links":
+        """With each set of parallel links as one, in the place of the first."""
+        _, firsts, groups = np.unique(self.keys(), return_index=True, return_inverse=True)
+        weights = np.bincount(groups, self.weights)[groups].astype(np.float32)
+        return self._replace(weights=weights).take(np.sort(firsts))
+
+    @staticmethod
+    def none() -> "Links":
+        """An empty list."""
+        return Links(*(np.zeros(0, dtype) for dtype in (np.int32, np.int32, np.float32, bool)))
 
     @staticmethod
     def join(parts: Sequence["Links"]) -> "Links":
@@ -83,6 +98,18 @@ class Networks:
         hidden = np.concatenate([batch.hidden for batch in batches])
         links = Links.join([batch.links for batch in batches])
         return cls(batches[0].interface, batches[0].activation, hidden, counts.cumsum(), links)
+
+    def state(self) -> dict[str, Any]:
+        """A batch of one network, as arrays."""
+        return {"activation": self.activation, "hidden": self.hidden.item(), **self.links._asdict()}
+
+    @classmethod
+    def from_state(cls, interface: Interface, state: dict[str, Any]) -> Self:
+        """The inverse of `state`, checked."""
+        if not 0 <= state["hidden"] <= MAX_HIDDEN:
+            raise ValueError("it has too many hidden nodes")
+        links = Links(*(state[name] for name in Links._fields))
+        return cls.of_one(interface, state["activation"], state["hidden"], links)
 
     def __len__(self) -> int:
         return len(self.hidden)

@@ -6,7 +6,7 @@ A row's result does not depend on the other rows, so neither does it on how work
 """
 
 from collections.abc import Callable
-from typing import get_args
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +23,11 @@ from ...common.simd import (
     row_dots,
     store,
 )
-from .batch import Activation, Networks, check_weights
+from .activations import RELU, SIGMOID, TANH, activate, number_of
+from .batch import Networks, check_weights
 from .interface import Decoding
 
-_TANH, _SIGMOID, _SOFTSIGN, _RELU = range(4)  # the order of `Activation`
 _LARGEST, _POSITIVE, _SCALED, _ROUNDED = map(int, Decoding)
-SIGMOID_SLOPE = 4.924273  # NEAT's steepened sigmoid
-RELU_CAP = 6.0  # keeps recurrent loops finite
 _NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
@@ -39,7 +37,9 @@ class Player:
     `spare_lanes` pads the actions, for a vector env with more lanes than are played.
     """
 
-    def __init__(self, networks: Networks, episodes: int = 1, spare_lanes: int = 0) -> None:
+    def __init__(
+        self, networks: Networks, episodes: int = 1, spare_lanes: int = 0, *, nudged: bool = False
+    ) -> None:
         interface = self.interface = networks.interface
         self.num_lanes = len(networks) * episodes
         rows = episodes * interface.num_agents
@@ -47,17 +47,20 @@ class Player:
         blocks = len(networks) * -(-rows // WIDTH)
         self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
+        self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
+        """If `nudged`: added to the outputs' sums for one action, then replaced by the sums."""
 
         space = interface.action_space
         self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
         self._shape = (len(networks) * rows, interface.num_inputs)
         self._everyone = np.ones(self.num_lanes, np.float32)
-        rules = [rows, get_args(Activation).index(networks.activation), interface.decoding]
+        rules = [rows, number_of(networks.activation), interface.decoding]
         self._arguments = (
             *_lay_out(networks, most_neurons),
             np.array([*rules, interface.num_outputs, interface.num_agents]),
             interface.components,
             self.memory,
+            self.nudges,
             np.zeros(blocks, bool),
             aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
             self._actions.reshape(-1, len(interface.components)),
@@ -116,30 +119,28 @@ def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
 
 
 @subroutine
-def _clip(pack: Pack, low: float, high: float) -> Pack:
-    return if_greater(high, pack, if_greater(pack, low, pack, low), high)
+def _gather(
+    total: Pack, values: Array, slots: Array, weights: Array, start: int, stop: int
+) -> Pack:
+    """Add a neuron's links from neurons. Many go into four sums, which need not wait in turn."""
+    link, end = np.uint64(start), np.uint64(stop)
+    if end - link >= WIDTH:
+        b = c = d = full(0)
+        while end - link >= 4:
+            total = _add_link(total, values, slots, weights, link)
+            b = _add_link(b, values, slots, weights, link + np.uint64(1))
+            c = _add_link(c, values, slots, weights, link + np.uint64(2))
+            d = _add_link(d, values, slots, weights, link + np.uint64(3))
+            link += np.uint64(4)
+        total = (total + b) + (c + d)
+    for last in range(link, end):
+        total = _add_link(total, values, slots, weights, last)
+    return total
 
 
 @subroutine
-def _tanh(x: Pack) -> Pack:
-    """Right to float32's precision: Lambert's fraction at x / 4, then two doublings."""
-    y = _clip(x, -9.0, 9.0) * 0.25
-    z = y * y
-    odd = y * multiply_add(multiply_add(z * (1 / 135135) + 378 / 135135, z, 17325 / 135135), z, 1)
-    even = multiply_add(multiply_add(z * (28 / 135135) + 3150 / 135135, z, 62370 / 135135), z, 1)
-    odd, even = odd * even * 2, multiply_add(odd, odd, even * even)
-    return odd * even * 2 / multiply_add(odd, odd, even * even)
-
-
-@subroutine
-def _activate(activation: int, x: Pack) -> Pack:
-    if activation == _RELU:
-        return _clip(x, 0.0, RELU_CAP)
-    if activation == _SOFTSIGN:
-        x = _clip(x, -1e30, 1e30)
-        return x / (if_greater(x, 0, x, x * -1) + 1)
-    gain, scale, shift = (1.0, 1.0, 0.0) if activation == _TANH else (SIGMOID_SLOPE / 2, 0.5, 0.5)
-    return multiply_add(_tanh(x * gain), scale, shift)
+def _add_link(total: Pack, values: Array, slots: Array, weights: Array, link: Any) -> Pack:
+    return multiply_add(load(values, slots[link], WIDTH), weights[link], total)
 
 
 @subroutine
@@ -179,7 +180,7 @@ def _decide(
             )
         return index
     value = load(values, output * WIDTH, WIDTH)
-    return value if activation == _SIGMOID else multiply_add(value, 0.5, 0.5)
+    return value if activation == SIGMOID else multiply_add(value, 0.5, 0.5)
 
 
 @subroutine
@@ -220,6 +221,7 @@ def _advance(
     rules: Array,
     components: Array,
     memory: Array,
+    nudges: Array,
     remembers: Array,
     values: Array,
     actions: Array,
@@ -233,6 +235,8 @@ def _advance(
     rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
     past_at = memory.shape[1] * WIDTH
     sums_at, decision_at = 2 * past_at, 2 * past_at + outputs * WIDTH
+    # Outputs take a range that is centred on 0, which relu's is not.
+    outer = TANH if activation == RELU else activation
     block, broken = -1, 0
     for network in range(len(firsts) - 1):
         first, neurons = firsts[network], firsts[network + 1] - firsts[network]
@@ -262,20 +266,25 @@ def _advance(
                 if table[neuron, 2]:
                     total = total + row_dots(observations, row, wanted, dense, neuron)
                     broken |= nonzero_bits(total * 0) & live
-                for link in range(table[neuron, 0], table[neuron, 1]):
-                    total = multiply_add(load(values, slots[link], WIDTH), weights[link], total)
+                total = _gather(total, values, slots, weights, table[neuron, 0], table[neuron, 1])
                 if slot < outputs:
                     store(values, sums_at + slot * WIDTH, WIDTH, total)
                 if not table[neuron, 3]:
                     continue
-                # Outputs take a range that is centred on 0, which relu's is not.
-                value = _activate(
-                    _TANH if slot < outputs and activation == _RELU else activation, total
-                )
+                value = activate(outer if slot < outputs else activation, total)
                 value = if_greater(wakes, 0, value, 0)
                 store(values, slot * WIDTH, WIDTH, value)
                 store(memory, block * past_at + slot * WIDTH, WIDTH, value)
 
+            for slot in range(outputs if len(nudges) else 0):  # the memory stays free of noise
+                at, total = (
+                    (block * outputs + slot) * WIDTH,
+                    load(values, sums_at + slot * WIDTH, WIDTH),
+                )
+                noisy = total + load(nudges, at, WIDTH)
+                store(nudges, at, WIDTH, total)
+                store(values, sums_at + slot * WIDTH, WIDTH, noisy)
+                store(values, slot * WIDTH, WIDTH, activate(outer, noisy))
             _write_actions(
                 decoding, activation, components, values, sums_at, decision_at, actions, row, count
             )

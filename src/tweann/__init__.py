@@ -20,6 +20,6 @@ class _Checkout:
 
 
 if not Path(__file__).with_name("envs").is_dir():
-    sys.meta_path.append(_Checkout)  # type: ignore[arg-type]
+    sys.meta_path.append(_Checkout)
 
 envs = import_module(".envs", __name__)  # by name, as an editor would look for it in this folder

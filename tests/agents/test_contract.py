@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
-from tweann.agents import AGENTS, Experience, Player, Policy
+from tweann.agents import AGENTS, Experience, Explorer, Player, Policy
 from tweann.train.checkpoint import load_state, save_state
 
 ACTIONS = spaces.Box(-1, 1, (2,))
@@ -24,12 +24,25 @@ def make(name, inputs=3, **kwargs):
     return AGENTS[name](spaces.Box(-1, 1, (inputs,)), ACTIONS, QUICK_TO_GROW.get(name), **kwargs)
 
 
-def step(agent):
+def step(agent, flat=False):
+    """A generation of one-step episodes, which pay the first action."""
     networks, rng = agent.ask(), np.random.default_rng(agent.generation)
-    sample = rng.uniform(-1, 1, (len(networks), networks.interface.num_inputs))
-    agent.tell(
-        Player(networks).act(sample)[:, 0] - agent.generation, Experience(observations=sample)
+    lanes = 8 if agent.exploration else len(networks)
+    player = (
+        Explorer(networks, np.arange(lanes), agent.exploration)
+        if agent.exploration
+        else Player(networks)
     )
+    sample = rng.uniform(-1, 1, (lanes, networks.interface.num_inputs))
+    rewards, ended = (
+        (player.act(sample)[:, 0] - agent.generation) * (not flat),
+        np.ones(lanes, bool),
+    )
+    if agent.exploration:
+        player.note(sample, rewards, ended, ~ended)
+        agent.tell([rewards.mean()], Experience(episodes=lanes, trajectories=player.trajectories()))
+    else:
+        agent.tell(rewards, Experience(observations=sample))
     return networks
 
 
@@ -59,10 +72,12 @@ def test_nothing_global_is_touched(name, tmp_path, monkeypatch, capfd):
 def test_flat_fitness_neither_ends_nor_derails_the_search(name):
     agent = make(name)
     for _ in range(60):
-        agent.tell(np.zeros(len(agent.ask())), Experience(observations=np.ones((2, 3))))
+        step(agent, flat=True)
     networks = agent.ask()
     assert abs(networks.links.weights).max() < 50
-    assert any(network != networks[0] for network in networks)
+    assert (
+        agent.exploration.spreads.min() > 0.1 if agent.exploration else networks[0] != networks[-1]
+    )
 
 
 def test_a_search_can_start_from_a_policy(name):
@@ -81,12 +96,15 @@ def test_a_search_can_start_from_a_policy(name):
 def test_misuse_is_refused_and_loses_nothing(name):
     agent = make(name)
     with pytest.raises(ValueError, match="call ask"):
-        agent.tell([1.0])
+        agent.tell([1.0, 2.0])
     networks = agent.ask()
     with pytest.raises(ValueError, match=f"must be {agent.population} numbers"):
-        agent.tell([1.0])
+        agent.tell([1.0, 2.0])
     with pytest.raises(ValueError, match="got nan for network 0"):
         agent.tell(np.full(len(networks), np.nan))
     assert agent.ask() == networks
+    if name != "ppo":
+        with pytest.raises(ValueError, match=r"the limit is|at most"):
+            AGENTS[name](spaces.Box(-1, 1, (200_000,)), ACTIONS, {"population": 100_000})
     with pytest.raises(ValueError, match=r"the limit is|at most"):
-        AGENTS[name](spaces.Box(-1, 1, (200_000,)), ACTIONS, {"population": 100_000})
+        AGENTS[name](spaces.Box(-1, 1, (200_000,)), spaces.Discrete(200_000))

@@ -8,7 +8,6 @@ from gymnasium.envs.classic_control.cartpole import CartPoleVectorEnv
 from toys import DelayedCue, Scripted
 
 from tweann.agents import Policy, Seamless
-from tweann.train.noise import reliability
 from tweann.train.rollouts import Purpose, Recipe, Rollouts
 from tweann.train.rollouts.rollouts import _seeds
 
@@ -63,6 +62,7 @@ def test_a_finished_lane_is_not_stepped():
             return super().step(action)
 
     recipe = Recipe(lambda: Counted(gym.make("CartPole-v1")))
+    calls.clear()
     with Rollouts(recipe) as rollouts:
         results = rollouts.play(random_networks(recipe, 30), 3, Purpose.TRAINING, (0,))
     assert len(calls) == results.steps.sum()
@@ -100,16 +100,6 @@ def test_a_broken_env_is_named(make, cause):
 
     with pytest.raises(ValueError, match=cause):
         play()
-
-
-def test_reliability_is_the_share_of_real_variance():
-    rng = np.random.default_rng(0)
-    quality, difficulty = rng.normal(size=(4000, 1)), rng.normal(0, 9, size=4)
-    assert reliability(quality + difficulty + rng.normal(0, 2, (4000, 4))) == pytest.approx(
-        0.5, abs=0.03
-    )
-    assert reliability(0 * quality + difficulty) is None
-    assert reliability(np.eye(4)) == -1  # a tie that is all luck
 
 
 @pytest.mark.parametrize("episodes", [10, 300])

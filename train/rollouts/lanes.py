@@ -1,6 +1,8 @@
 """Other people's envs, as vector envs whose lanes stop after a number of episodes."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from copy import deepcopy
 from typing import Any
 
 import gymnasium as gym
@@ -9,23 +11,28 @@ from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 
 from ...agents.networks import Interface
 from ...common.jit import Array
+from .allowance import Allowance
+from .calls import check_same_spaces, reset, step
 
 MAX_UNLIMITED_STEPS = 200_000
-_NEVER_ENDS = (
+"""An episode of an env with no time limit is truncated here."""
+NEVER_ENDS = (
     f"the env has no time limit, and an episode was still running after {MAX_UNLIMITED_STEPS:,} "
     "steps: give it max_episode_steps, or wrap it in gymnasium.wrappers.TimeLimit"
 )
 
 
-def check_episodes_end(env: gym.Env[Any, Any]) -> None:
-    """Find an endless env in one lane's time, not in all lanes'."""
-    env.reset(seed=0)
-    env.action_space.seed(0)
-    actions = [env.action_space.sample() for _ in range(251)]
-    for step in range(MAX_UNLIMITED_STEPS):
-        if any(env.step(actions[step % len(actions)])[2:4]):
+def check_episodes_end(env: gym.Env[Any, Any], allowance: Allowance) -> None:
+    """Find an env that even random play never ends, in one lane's time, not in all lanes'."""
+    reset(env, 0)
+    space = deepcopy(env.action_space)
+    space.seed(0)
+    actions = [space.sample() for _ in range(251)]
+    for count in range(MAX_UNLIMITED_STEPS):
+        allowance.spend(0)
+        if any(step(env, actions[count % len(actions)])[2:4]):
             return
-    raise ValueError(_NEVER_ENDS)
+    raise ValueError(NEVER_ENDS)
 
 
 class MaskedLanes(VectorWrapper):
@@ -62,6 +69,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         self._make, self._interface = make, interface
         self._max_steps = MAX_UNLIMITED_STEPS if guarded else np.inf
         self._envs: list[gym.Env[Any, Any]] = []
+        self._action_spaces: dict[int, gym.Space[Any]] = {}  # as last checked, by lane
         self._observations = np.zeros((count, interface.num_agents * interface.num_inputs), "f")
         self._flat_shape = (
             isinstance(interface.observation_space, gym.spaces.Box)
@@ -92,9 +100,14 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         self._clock += 1
         playing, restarting = [], []
         for lane in self._playing:
-            observation, rewards[lane], terminated, truncated, info = self._envs[lane].step(
-                given[lane]
-            )
+            observation, reward, terminated, truncated, info = step(self._envs[lane], given[lane])
+            rewards[lane] = reward
+            if self._clock - self._began[lane] >= self._max_steps and not terminated:
+                if reward < 0:  # it is stuck, and not surviving
+                    raise ValueError(NEVER_ENDS)
+                truncated = True
+            if not terminated:
+                self._observe(lane, observation, info)
             if terminated or truncated:
                 flags[:, lane] = terminated, truncated, info.get("is_success", False)
                 if "is_success" in info:
@@ -102,10 +115,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
                 self._episodes_left[lane] -= 1
                 if self._episodes_left[lane]:
                     restarting.append(lane)
-            elif self._clock - self._began[lane] >= self._max_steps:
-                raise ValueError(_NEVER_ENDS)
             else:
-                self._observe(lane, observation, info)
                 playing.append(lane)
         for lane in self._restarting:
             self._start(lane)
@@ -113,12 +123,17 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         return self._observations, rewards, flags[0], flags[1], infos
 
     def close_extras(self, **kwargs: Any) -> None:
-        for env in self._envs:
-            env.close()
+        with ExitStack() as stack:  # all are closed, even if one raises
+            while self._envs:
+                stack.callback(self._envs.pop().close)
 
     def _start(self, lane: int, seed: int | None = None) -> None:
         self._began[lane] = self._clock
-        self._observe(lane, *self._envs[lane].reset(seed=seed))
+        observation, info = reset(env := self._envs[lane], seed)
+        if self._action_spaces.get(lane) is not (space := env.action_space):
+            check_same_spaces(env, self._interface)
+            self._action_spaces[lane] = space
+        self._observe(lane, observation, info)
 
     def _observe(self, lane: int, observation: Any, info: dict[str, Any]) -> None:
         if getattr(observation, "shape", None) != self._flat_shape:

@@ -9,12 +9,12 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 
-from ...agents.networks import Interface
+from .allowance import Allowance
+from .inspection import MAX_COPIES, inspect
 from .lanes import EnvLanes, check_episodes_end
 
 EnvLike: TypeAlias = str | EnvSpec | Callable[..., gym.Env[Any, Any]]
 _NATIVE_LANES = 3200  # more would spill the caches, fewer would leave Python's share large
-_SEPARATE_LANES = 64
 
 
 class Recipe:
@@ -28,25 +28,30 @@ class Recipe:
         )
         self.source = env
         self._kwargs = dict(kwargs or {})
-        with self.make() as probe:
-            spec = probe.spec
-            self.metadata = dict(probe.metadata)
-            self.interface = Interface(
-                probe.observation_space, probe.action_space, self.metadata.get("num_agents", 1)
-            )
-        self.reward_threshold = spec.reward_threshold if spec else None
-        self._has_time_limit = bool(spec and spec.max_episode_steps)
-        if spec and isinstance(env, str):
-            self.source = gym.spec(spec.id)  # works in a worker that never registered the id
+        if not callable(env) and self._kwargs.get("max_episode_steps", 0) is None:
+            del self._kwargs["max_episode_steps"]  # as in `gym.make`, the registered limit holds
+        self._has_vector_form = self.is_native = False
+        """Whether the env's own vector form plays everything. It must give each lane a seed."""
+        found = inspect(self.make, trusted=self._recognise)
+        self.metadata, self.interface = found.metadata, found.interface
+        self.reward_threshold = found.reward_threshold
+        self.may_never_end = not (found.has_time_limit or self.is_native)
+        self.capacity = _NATIVE_LANES if self.is_native else found.copies
+        """The most lanes to play at once. No result depends on it."""
+        self.max_lanes = _NATIVE_LANES if self.is_native else MAX_COPIES
+        """The most lanes to spread a batch's episodes over."""
+
+    def _recognise(self, probe: gym.Env[Any, Any]) -> bool:
+        """Note what the env's registration offers. Return whether it is native."""
+        if probe.spec and isinstance(self.source, str):
+            self.source = gym.spec(probe.spec.id)  # works in a worker that never registered the id
         self._has_vector_form = bool(
             isinstance(self.source, EnvSpec)
             and self.source.vector_entry_point
             and not self.source.additional_wrappers
         )
-        self.is_native = self._has_vector_form and bool(self.metadata.get("parks_lanes"))
-        """Whether the env's own vector form plays everything. It must give each lane a seed."""
-        self.capacity = _NATIVE_LANES if self.is_native else _SEPARATE_LANES
-        """The most lanes to play at once."""
+        self.is_native = self._has_vector_form and bool(probe.metadata.get("parks_lanes"))
+        return self.is_native
 
     def make(self, **extra: Any) -> gym.Env[Any, Any]:
         """One env."""
@@ -78,7 +83,7 @@ class Recipe:
     @cached_property
     def suits_masking(self) -> bool:
         """Whether it has a vector form that is not native, and yet plays the same task."""
-        if self.is_native or not (self._has_vector_form and self._has_time_limit):
+        if self.is_native or self.may_never_end or not self._has_vector_form:
             return False
         try:
             envs = self.make_vector(1)
@@ -92,14 +97,16 @@ class Recipe:
                 and envs.single_action_space == self.interface.action_space
             )
 
-    def make_lanes(self, count: int) -> VectorEnv[Any, Any, Any]:
+    def make_lanes(
+        self, count: int, allowance: Allowance | None = None
+    ) -> VectorEnv[Any, Any, Any]:
         """A vector env of at least `count` lanes with flat observations, which park when done."""
         if self.is_native:
             return self.make_vector(count, copy=False)
-        if not self._has_time_limit:
+        if self.may_never_end:
             with self.make() as probe:
-                check_episodes_end(probe)
-        return EnvLanes(self.make, self.capacity, self.interface, guarded=not self._has_time_limit)
+                check_episodes_end(probe, allowance or Allowance())
+        return EnvLanes(self.make, self.capacity, self.interface, guarded=self.may_never_end)
 
     def score(self, mean_return: float) -> float | None:
         """A return on the scale where the worst policy has 0 and the best 1, if the env has one."""

@@ -1,5 +1,7 @@
 """Chooses the episodes, and spreads them over workers without changing the result."""
 
+import atexit
+from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import replace
 from enum import IntEnum
@@ -9,12 +11,14 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from ...agents.networks import Networks
+from ...agents.networks import Exploration, Networks
 from ...common.jit import Array
 from ..workers import Pool, check_jobs
+from .allowance import Allowance
 from .lanes import MaskedLanes
 from .recipe import Recipe
-from .waves import Plan, Results, Waves, play_wave
+from .results import Plan, Results
+from .waves import Waves, play_wave
 
 MAX_EPISODES = 10**7
 _MAX_VISIT_COUNTS = 2**24
@@ -46,25 +50,29 @@ class Rollouts:
         episodes: int,
         purpose: Purpose,
         key: tuple[int, ...],
+        allowance: Allowance | None = None,
         *,
         visits: bool = False,
         observations: bool = False,
+        exploration: Exploration | None = None,
     ) -> Results:
         """Play `episodes` whole episodes with each network. `key` picks which ones."""
         if not 1 <= episodes <= MAX_EPISODES:
             raise ValueError(f"episodes must be from 1 to {MAX_EPISODES:,}, got {episodes}")
-        masked = len(networks) == 1 and episodes >= _MASKED_FROM and self.recipe.suits_masking
+        allowance = allowance or Allowance()
+        is_lone = len(networks) == 1 and exploration is None
+        masked = is_lone and episodes >= _MASKED_FROM and self.recipe.suits_masking
         lanes = (
             min(episodes, _MASKED_LANES) if masked else self._lanes_each(len(networks), episodes)
         )
         seeds = _seeds(purpose, key, lanes)
         counts = episodes // lanes + (np.arange(lanes) < episodes % lanes)
         states = self._countable_states(networks) if visits else 0
-        plan = Plan(seeds, counts, states, wants_observations=observations and not states)
+        plan = Plan(seeds, counts, states, observations and not states, exploration)
         if masked:
             with closing(MaskedLanes(self.recipe.make_vector(lanes))) as envs:
-                return play_wave(envs, networks, plan)
-        return self._waves.play(networks, plan) if self._jobs == 1 else self._spread(networks, plan)
+                return play_wave(envs, networks, plan, allowance)
+        return (self._waves.play if self._jobs == 1 else self._spread)(networks, plan, allowance)
 
     def close(self) -> None:
         """Close the env and end the workers."""
@@ -81,7 +89,7 @@ class Rollouts:
 
     def _lanes_each(self, networks: int, episodes: int) -> int:
         """Several episodes to a lane even out its length, so that fewer lanes stand idle."""
-        lanes = min(self.recipe.capacity // networks, max(episodes // 6, 128))
+        lanes = min(self.recipe.max_lanes // networks, max(episodes // 6, 128))
         return min(episodes, max(lanes // _MIN_LANES, 1) * _MIN_LANES)
 
     def _countable_states(self, networks: Networks) -> int:
@@ -93,7 +101,7 @@ class Rollouts:
         size = len(networks) * states * networks.interface.num_outputs
         return states if is_table and size <= _MAX_VISIT_COUNTS else 0
 
-    def _spread(self, networks: Networks, plan: Plan) -> Results:
+    def _spread(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         if self._pool is None:
             self._pool = Pool(self._jobs, partial(_prepare_worker, self.recipe))
         # Separate envs balance better in small pieces; a native one pays for each piece's tail.
@@ -102,14 +110,15 @@ class Rollouts:
         size = len(plan.seeds) if by_lanes else len(networks)
         edges = np.unique(np.linspace(0, size, pieces + 1).astype(int))
         spans = list(map(slice, edges[:-1], edges[1:]))
-        if by_lanes:
-            work = [
-                (networks, replace(plan, seeds=plan.seeds[span], episodes=plan.episodes[span]))
-                for span in spans
-            ]
-        else:
-            work = [(networks[span], plan) for span in spans]
-        futures = [self._pool.submit(_play_in_worker, *piece) for piece in work]
+        work = [
+            (networks, plan.part(span)) if by_lanes else (networks[span], plan) for span in spans
+        ]
+        theirs = replace(allowance, on_progress=None)
+        futures = [self._pool.submit(_play_in_worker, *piece, theirs) for piece in work]
+        for future in as_completed(futures):
+            allowance.spend(int((part := future.result()).steps.sum()))
+            allowance.ended += len(part.steps) * int(part.episodes.sum())
+            allowance.report()
         return Results.join([future.result() for future in futures], axis=int(by_lanes))
 
 
@@ -123,8 +132,9 @@ _worker_waves: list[Waves] = []
 
 
 def _prepare_worker(recipe: Recipe) -> None:
-    _worker_waves.append(Waves(recipe))
+    _worker_waves.append(waves := Waves(recipe))
+    atexit.register(waves.close)
 
 
-def _play_in_worker(networks: Networks, plan: Plan) -> Results:
-    return _worker_waves[0].play(networks, plan)
+def _play_in_worker(networks: Networks, plan: Plan, allowance: Allowance) -> Results:
+    return _worker_waves[0].play(networks, plan, allowance)

@@ -1,71 +1,20 @@
 """Plays networks through one vector env, in waves of as many lanes as it has."""
 
 import zlib
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from ...agents.networks import Networks, Player
+from ...agents.networks import Explorer, Networks, Player
 from ...common.jit import Array, kernel
+from .allowance import Allowance
 from .recipe import Recipe
+from .results import Plan, Results
 
 _SAMPLE_TURNS, _SAMPLE_GROWTH = 8, 1.3
 _LEFT, _STEPS, _SUCCESSES = range(3)  # the rows of `counts`
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The episodes that every network plays: a few lanes, each with a seed and a count."""
-
-    seeds: Array
-    episodes: Array
-    num_states: int = 0
-    """Above 0, visits are counted."""
-    wants_observations: bool = False
-
-
-@dataclass(frozen=True)
-class Results:
-    """What networks did. Arrays start with the axes (networks, lanes) unless they say otherwise."""
-
-    episodes: Array
-    """The number in each lane, shape (lanes,)."""
-    totals: Array
-    """The sum of the lane's returns."""
-    steps: Array
-    successes: Array
-    """The number of episodes that ended with `info["is_success"]`; NaN if the env never says."""
-    visits: Array | None
-    """Shape (networks, states, actions)."""
-    observations: Array | None
-    """One from some moment of each lane's play."""
-
-    @property
-    def returns(self) -> Array:
-        """Each network's mean return."""
-        return np.asarray(self.totals.sum(axis=1) / self.episodes.sum())
-
-    @property
-    def lane_means(self) -> Array:
-        """The mean return in each lane: independent samples of a network's quality."""
-        return np.asarray(self.totals / self.episodes)
-
-    @staticmethod
-    def join(parts: list["Results"], axis: int) -> "Results":
-        """Parts that are different networks (axis 0) or different lanes (axis 1), as one."""
-
-        def joined(name: str) -> Any:
-            arrays = [getattr(part, name) for part in parts]
-            if arrays[0] is None or len(arrays) == 1:
-                return arrays[0]
-            return sum(arrays) if name == "visits" and axis else np.concatenate(arrays, axis)
-
-        episodes = np.concatenate([part.episodes for part in (parts if axis else parts[:1])])
-        names = ("totals", "steps", "successes", "visits", "observations")
-        return Results(episodes, *map(joined, names))
 
 
 class Waves:
@@ -75,18 +24,22 @@ class Waves:
         self._recipe = recipe
         self._envs: VectorEnv[Any, Any, Any] | None = None
 
-    def play(self, networks: Networks, plan: Plan) -> Results:
+    def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         """Every network's results on the planned episodes."""
         lanes, capacity = len(plan.seeds), self._recipe.capacity
+        if lanes > capacity:
+            plans = (plan.part(slice(at, at + capacity)) for at in range(0, lanes, capacity))
+            return Results.join([self.play(networks, each, allowance) for each in plans], axis=1)
         waves = -(-len(networks) // (capacity // lanes))
         size = -(-len(networks) // waves)
         had = self._envs.num_envs if self._envs else 0
         if self._envs is None or had < size * lanes:
             self.close()
             # At least twice as many: a new env may mean a new JVM.
-            self._envs = self._recipe.make_lanes(max(size * lanes, min(2 * had, capacity)))
+            wanted = max(size * lanes, min(2 * had, capacity))
+            self._envs = self._recipe.make_lanes(wanted, allowance)
         parts = [
-            play_wave(self._envs, networks[first : first + size], plan)
+            play_wave(self._envs, networks[first : first + size], plan, allowance)
             for first in range(0, len(networks), size)
         ]
         return Results.join(parts, axis=0)
@@ -98,7 +51,9 @@ class Waves:
         self._envs = None
 
 
-def play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) -> Results:
+def play_wave(
+    envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan, allowance: Allowance
+) -> Results:
     """The results of networks that all fit in `envs` at once."""
     interface, shape = networks.interface, (len(networks), len(plan.seeds))
     used = shape[0] * shape[1]
@@ -107,25 +62,34 @@ def play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) ->
     seeds[:used].reshape(shape)[:], quotas[:used].reshape(shape)[:] = plan.seeds, plan.episodes
     observations, infos = envs.reset(seed=seeds, options={"episodes": quotas})
 
-    player = Player(networks, shape[1], spare_lanes=envs.num_envs - used)
+    spare = envs.num_envs - used
+    explorer = plan.exploration and Explorer(networks, plan.seeds, plan.exploration, spare)
+    player = explorer or Player(networks, shape[1], spare)
     awake = np.ones(used, np.float32)
     totals, counts = np.zeros(used), np.zeros((3, used), np.int32)
     counts[_LEFT] = quotas[:used]
     no_successes, tells_success = np.zeros(used, bool), False
     visits = np.zeros((shape[0], plan.num_states, interface.num_outputs), np.float32)
     sample = _Sample(observations[:used], networks, plan) if plan.wants_observations else None
+    stepping, planned = used, int(quotas.sum())
     for step in count(1):
+        if allowance.spend(stepping):
+            allowance.report(planned - int(counts[_LEFT].sum()))
         actions = player.act(observations[:used], awake)
         if plan.num_states and not _count_visits(visits, infos["state"], actions, awake):
             raise ValueError(f'the env must give an info["state"] from 0 to {plan.num_states - 1}')
         observations, rewards, terminated, truncated, infos = envs.step(actions)
+        if explorer:
+            explorer.note(observations[:used], rewards, terminated, truncated)
         successes = infos.get("is_success", no_successes)
         tells_success |= successes is not no_successes
-        if not _tally(rewards, terminated, truncated, successes, totals, counts, awake):
+        stepping = _tally(rewards, terminated, truncated, successes, totals, counts, awake)
+        if stepping < 0:
             break
         if sample and step >= sample.due:
             sample.take(observations[:used], awake, step)
 
+    allowance.ended += planned
     if not np.isfinite(totals).all():
         raise ValueError(f"the env gave a reward of {totals[~np.isfinite(totals)][0]}")
     return Results(
@@ -135,6 +99,7 @@ def play_wave(envs: VectorEnv[Any, Any, Any], networks: Networks, plan: Plan) ->
         counts[_SUCCESSES].reshape(shape) * (1.0 if tells_success else np.nan),
         visits if plan.num_states else None,
         sample.rows.reshape(*shape, -1) if sample else None,
+        explorer.trajectories() if explorer else None,
     )
 
 
@@ -165,9 +130,12 @@ def _tally(
     totals: Array,
     counts: Array,
     awake: Array,
-) -> bool:
-    """Add up a step, and put lanes to sleep as they restart or park. Return whether any is left."""
-    busy = False
+) -> int:
+    """Add up a step, and put lanes to sleep as they restart or park.
+
+    Return how many are awake, or -1 if all have parked.
+    """
+    busy, stepping = False, np.int32(0)
     for lane in range(len(totals)):
         ended = terminated[lane] | truncated[lane]
         left = np.int32(counts[_LEFT, lane] - ended)
@@ -176,8 +144,9 @@ def _tally(
         counts[_STEPS, lane] += awake[lane] > 0
         counts[_SUCCESSES, lane] += ended & successes[lane]
         awake[lane] = (left > 0) & (not ended)
+        stepping = np.int32(stepping + ((left > 0) & (not ended)))
         busy |= bool(left > 0)
-    return busy
+    return int(stepping) if busy else -1
 
 
 @kernel

@@ -33,9 +33,8 @@ def run_job(job: Job) -> Outcome:
     """Train, and sum up."""
     with _rollouts(job.env, job) as rollouts:
         trainer = Trainer(job.config, rollouts)
-        while not trainer.ending:
-            trainer.step()
-        assert trainer.champion is not None
+        for _ in trainer.generations():
+            pass
         policy, last = Policy(trainer.champion), trainer.metrics[-1]
         if job.final_episodes:
             result = _figures(measure(policy, rollouts, job.final_episodes, job.config.seed))

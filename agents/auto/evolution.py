@@ -1,0 +1,167 @@
+"""`auto`'s evolution: CMA-ES with restarts, or under noise a natural evolution strategy."""
+
+from dataclasses import replace
+from math import isqrt
+
+import numpy as np
+
+from ...common.jit import Array
+from ..base import Agent, Experience, State
+from ..cmaes.search import MAX_SAMPLED, Search, Style, first_population
+from ..networks import Networks
+from ..threads import one_thread
+from .ascent import Ascent
+from .body import Body
+from .scaling import Scaling
+from .settings import AutoSettings
+
+_NOISY_BELOW = 0.9  # the mean reliability of the run's generations
+_SAMPLE_ROWS, _SAMPLE_VALUES, _SAMPLED_GENERATIONS = 64, 2**16, 16  # kept for whitening
+_WHITENING_PERIOD = 4  # generations
+_MAX_SWELLING = 4  # of the mean, when inputs are whitened anew
+
+_GENERATIONS_PER_EPISODE = 10  # many rough steps gain more than a few sure ones
+_POPULATION_GROWTH, _USEFUL_POPULATION = 1.1, 48  # the latter even for the smallest network
+_COOLING = 100  # generations, after which the decay fades
+_AVERAGED_SHARE = 1 / 9  # of the run's generations, in the contender
+
+_STALLED_GAIN = 0.1  # as a share of what the search has gained since its last restart
+_RESTARTS_BEFORE_GROWTH = 2
+
+
+class Evolution(Agent[AutoSettings]):
+    """Searches the links into the outputs, in coordinates in which the inputs are white."""
+
+    settings_type = AutoSettings
+    search: Search | Ascent
+
+    @property
+    def population(self) -> int:
+        return self.search.population
+
+    @property
+    def mean_network(self) -> Networks:
+        """The network at the centre of the search."""
+        return self.body.networks(self._centre())
+
+    def episodes(self, advised: int) -> int:
+        return min(advised, max(self.generation // _GENERATIONS_PER_EPISODE, 2))
+
+    def _begin(self, start: Networks | None) -> None:
+        self.body = Body.first(self.interface, self.settings.gradient.activation, start)
+        size = self.body.dimension
+        self._start_search(np.zeros(size), first_population(self.settings, size, True), False)
+        self._average = np.zeros((1, size))
+        self._reliability = (0.0, 0)  # a sum, and its number of generations
+        self._levels: list[float] = []  # the median fitness since the last restart
+        self._restarts = 0
+        self._seen: list[Array] = []
+        self.wants_observations = True
+
+    def _start_search(self, mean: Array, population: int, noisy: bool) -> None:
+        settings = self.settings.model_copy(update={"population": population})
+        self.search = (
+            Ascent(mean, settings.sigma, population, self.rng)
+            if noisy
+            else Search(mean, settings, Style(mirrored=True), self.rng)
+        )
+
+    def _centre(self) -> Array:
+        return self.body.changes(self.search.mean[None])
+
+    def _propose(self) -> Networks:
+        with one_thread():
+            return self.body.networks(self.body.changes(self.search.ask()))
+
+    def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
+        reliability, (total, count) = experience.reliability, self._reliability
+        if reliability is not None:
+            self._reliability = total, count = total + reliability, count + 1
+        noisy = total < _NOISY_BELOW * count
+        with one_thread():
+            self.search.tell(fitness)
+            if noisy != isinstance(self.search, Ascent):
+                self._start_search(self.search.mean, self.population, noisy)
+            if experience.observations is not None and self.wants_observations:
+                self._whiten(experience.observations)
+            self.wants_observations = noisy  # CMA-ES learns the inputs' correlations by itself
+            if isinstance(self.search, Ascent):
+                self._allow_for_luck(self.search, 1 - (reliability or 0) if np.ptp(fitness) else 0)
+            elif self._has_stalled(fitness):
+                self._restart_larger()
+            rate = 1 / (1 + _AVERAGED_SHARE * self.generation) if noisy else 1
+            average = self._average if noisy else 0
+            self._average = average + rate * (self._centre() - average)
+        if noisy and (reliability or 0) < _NOISY_BELOW:  # the best sample is mostly lucky
+            return self.body.networks(self._average)
+        return networks[int(fitness.argmax())]
+
+    def _whiten(self, observations: Array) -> None:
+        """By what recent generations saw. The mean network stays, where it can."""
+        most = min(_SAMPLE_ROWS, max(_SAMPLE_VALUES // self.interface.num_inputs, 2))
+        rows = self.rng.permutation(len(observations))[:most]
+        self._seen = [*self._seen, observations[rows]][-_SAMPLED_GENERATIONS:]
+        if self.generation % _WHITENING_PERIOD and isinstance(self.search, Ascent):
+            return
+        centre, had_scaling = self._centre(), self.body.scaling is not None
+        self.body = replace(self.body, scaling=Scaling.of(np.concatenate(self._seen)))
+        mean = self.body.points(centre)[0]
+        before, after = np.linalg.norm(self.search.mean), np.linalg.norm(mean)
+        if not had_scaling and after:  # the first step's length was in unknown units
+            self.search.mean = mean * (before / after)
+        # Beyond, an input has only now begun to vary, and its weight is far too large.
+        elif after <= _MAX_SWELLING * before:
+            self.search.mean = mean
+
+    def _allow_for_luck(self, search: Ascent, luck: float) -> None:
+        """Sample more, and pull back weights that wander until no step changes any action."""
+        fade = min(_COOLING / (self.generation + 1), 1)
+        search.mean = search.mean * (1 - self.settings.weight_decay * luck * fade)
+        size = self.body.dimension
+        most = min(max(size, _USEFUL_POPULATION), self.settings.max_population, MAX_SAMPLED // size)
+        larger = 2 * int(np.ceil(search.population * _POPULATION_GROWTH**luck / 2))
+        search.population = max(search.population, min(larger, most // 2 * 2))
+
+    def _has_stalled(self, fitness: Array) -> bool:
+        """Whether the last quarter of this search added little to what it has gained."""
+        self._levels = levels = [*self._levels, float(np.median(fitness))]
+        span = max(self.settings.patience + int(2 * self.body.dimension**0.5), len(levels) // 4)
+        if len(levels) < 2 * span:
+            return False
+        before, last = np.reshape(levels[-2 * span :], (2, span)).mean(axis=1)
+        return bool(last - before <= _STALLED_GAIN * abs(last - levels[0]))
+
+    def _restart_larger(self) -> None:
+        """Leave a local optimum, with more samples and, if that failed before, more nodes."""
+        settings, hidden = self.settings, self.body.topology.hidden
+        inputs = self.interface.num_inputs
+        self._restarts += 1
+        grows = self._restarts > _RESTARTS_BEFORE_GROWTH
+        count = min(max(hidden, 2, isqrt(inputs)), max(settings.max_hidden - hidden, 0) * grows)
+        old, self.body = self.body.dimension, self.body.with_hidden(count)
+        mean, incoming = np.zeros(self.body.dimension), count * (inputs + 1)
+        mean[old : old + incoming] = self.rng.standard_normal(incoming)
+        larger = max(min(self.population * 3 // 2, settings.max_population), self.population)
+        self._start_search(mean, larger, noisy=False)
+        self._levels, self._seen, self.wants_observations = [], [], True
+
+    def report(self) -> dict[str, float]:
+        return {"dimension": self.body.dimension, "sigma": self.search.step_size}
+
+    def state(self) -> State:
+        return super().state() | {
+            "body": self.body.state(),
+            "search": self.search.state(),
+            "form": [self.population, isinstance(self.search, Ascent)],
+            "average": self._average,
+            "seen": dict(enumerate(self._seen)),
+            "progress": [self._reliability, self._levels, self._restarts, self.wants_observations],
+        }
+
+    def restore(self, state: State) -> None:
+        self.body = Body.from_state(self.interface, state["body"])
+        self._start_search(np.zeros(self.body.dimension), *state["form"])
+        self.search.restore(state["search"])
+        super().restore(state)
+        self._average, self._seen = state["average"], list(state["seen"].values())
+        self._reliability, self._levels, self._restarts, self.wants_observations = state["progress"]

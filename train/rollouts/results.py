@@ -1,0 +1,79 @@
+"""The episodes that networks are to play, and what came of them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...agents.networks import Exploration, Trajectories
+from ...common.jit import Array
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The episodes that every network plays: a few lanes, each with a seed and a count."""
+
+    seeds: Array
+    episodes: Array
+    num_states: int = 0
+    """Above 0, visits are counted."""
+    wants_observations: bool = False
+    exploration: Exploration | None = None
+
+    def part(self, lanes: slice) -> "Plan":
+        """Some of the lanes."""
+        return replace(self, seeds=self.seeds[lanes], episodes=self.episodes[lanes])
+
+
+@dataclass(frozen=True)
+class Results:
+    """What networks did. Arrays start with the axes (networks, lanes) unless they say otherwise."""
+
+    episodes: Array
+    """The number in each lane, shape (lanes,)."""
+    totals: Array
+    """The sum of the lane's returns."""
+    steps: Array
+    successes: Array
+    """The number of episodes that ended with `info["is_success"]`; NaN if the env never says."""
+    visits: Array | None
+    """Shape (networks, states, actions)."""
+    observations: Array | None
+    """One from some moment of each lane's play."""
+    trajectories: Trajectories | None
+
+    @property
+    def returns(self) -> Array:
+        """Each network's mean return."""
+        return np.asarray(self.totals.sum(axis=1) / self.episodes.sum())
+
+    @property
+    def lane_means(self) -> Array:
+        """The mean return in each lane: independent samples of a network's quality."""
+        return np.asarray(self.totals / self.episodes)
+
+    @property
+    def standard_error(self) -> float | None:
+        """Of the first network's mean return. None with one lane."""
+        if (lanes := len(self.episodes)) < 2:
+            return None
+        squares = self.episodes @ (self.lane_means[0] - self.returns[0]) ** 2
+        return float(np.sqrt(squares / (lanes - 1) / self.episodes.sum()))
+
+    @staticmethod
+    def join(parts: list["Results"], axis: int) -> "Results":
+        """Parts that are different networks (axis 0) or different lanes (axis 1), as one."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def joined(name: str) -> Any:
+            arrays = [getattr(part, name) for part in parts]
+            if arrays[0] is None:
+                return None
+            if name == "trajectories":
+                return Trajectories.join(arrays)
+            return sum(arrays) if name == "visits" and axis else np.concatenate(arrays, axis)
+
+        episodes = np.concatenate([part.episodes for part in (parts if axis else parts[:1])])
+        names = ("totals", "steps", "successes", "visits", "observations", "trajectories")
+        return Results(episodes, *map(joined, names))
