@@ -45,22 +45,23 @@ class Display:
             return
         import pygame
 
+        from ...common.window import LastingWindow
+
         tiles = [self._task.draw(lane) for lane in lanes[:MAX_TILES]]
         columns = ceil(sqrt(len(tiles)))
         width, height = (side // columns for side in tiles[0].get_size())
         if self._window is None:
             os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SIGTERM would be swallowed
-            pygame.display.init()
-            size = (width * columns, height * ceil(len(tiles) / columns))
-            self._window, self._clock = pygame.Window("tweann", size), pygame.time.Clock()
+            self._window, self._clock = LastingWindow("tweann"), pygame.time.Clock()
+        canvas = self._window.canvas((width * columns, height * ceil(len(tiles) / columns)))
         for index, tile in enumerate(tiles):
             row, column = divmod(index, columns)
             tile = pygame.transform.smoothscale(tile, (width, height))
-            self._window.get_surface().blit(tile, (column * width, row * height))
+            canvas.blit(tile, (column * width, row * height))
         self._window.flip()
         self._clock.tick(self._task.frames_per_second)
         for event in pygame.event.get(pygame.WINDOWCLOSE):
-            if event.window is self._window:
+            if event.window is self._window.handle:
                 self._dismissed = True
                 self.close()
             elif event.window is not None:
@@ -69,5 +70,4 @@ class Display:
     def close(self) -> None:
         """Close this env's window alone: `pygame.quit` would take everyone's."""
         if self._window is not None:
-            self._window.destroy()
-        self._window = None
+            self._window.close()

@@ -8,19 +8,18 @@ from gymnasium.error import ResetNeeded
 
 from ...common.jit import Array
 from .display import RENDER_MODES, Display
-from .task import TERMINATED, TRUNCATED, Task
+from .pixels import as_observed
+from .task import TERMINATED, TRUNCATED, Task, TaskArguments
 
 _LANE = np.zeros(1, np.uint32)
 
 
 def describe(task: Task) -> dict[str, Any]:
     """The `metadata` of an env that serves this task."""
-    return {
-        "render_modes": RENDER_MODES,
-        "render_fps": task.frames_per_second,
-        "parks_lanes": True,  # of the native vector form; see `TaskVectorEnv`
-        **task.hints,
-    }
+    metadata = {"render_modes": RENDER_MODES, "render_fps": task.frames_per_second}
+    if not task.arguments.pixels:  # the hint also promises flat observations
+        metadata["parks_lanes"] = True  # of the native vector form; see `TaskVectorEnv`
+    return metadata | task.hints
 
 
 def seed_sampling(action_space: gymnasium.Space[Any], unseeded: object, seed: int) -> None:
@@ -30,13 +29,14 @@ def seed_sampling(action_space: gymnasium.Space[Any], unseeded: object, seed: in
 
 
 class TaskEnv(gymnasium.Env[Array, Any]):
-    """One episode at a time. A subclass only names its `task_type`."""
+    """One episode at a time. A subclass only names its task and that task's arguments."""
 
     task_type: ClassVar[Any]
+    arguments_type: ClassVar[type[TaskArguments]]
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
-        self.task: Task = self.task_type(1, **arguments)
+        self.task: Task = as_observed(self.task_type(1, **arguments))
         self.observation_space = self.task.observation_space
         self.action_space = self.task.action_space
         self._first_sampler = self.action_space.np_random
@@ -44,7 +44,8 @@ class TaskEnv(gymnasium.Env[Array, Any]):
         self.render_mode = render_mode
         self._display = Display(self.task, render_mode)
         self._action_shape = self.action_space.shape or ()
-        self._num_choices = 0 if self._action_shape else int(self.action_space.n)
+        space = self.action_space
+        self._num_choices = int(space.n) if isinstance(space, gymnasium.spaces.Discrete) else 0
         self._seeded = self._playing = False
 
     def reset(

@@ -1,13 +1,15 @@
 """The contract between a task's rules and the Gymnasium classes that serve them."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from math import prod
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
 
 from ...common.jit import Array, kernel
 from ...common.random import open_streams
+from ...common.settings import Settings
 from ...common.simd import aligned_zeros
 
 if TYPE_CHECKING:
@@ -20,6 +22,13 @@ MAX_OBSERVED_VALUES = 2**28
 ActionSpace = spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary | spaces.Box
 
 
+class TaskArguments(Settings):
+    """The arguments that every task takes."""
+
+    pixels: bool = False
+    """Observe a picture of the scene, 64 x 64 x 3 bytes, in place of the usual values."""
+
+
 class Task(ABC):
     """The rules of a task over a batch of lanes, each lane an episode of its own.
 
@@ -27,12 +36,13 @@ class Task(ABC):
     ascending uint32 array, and touch only those rows of the buffers below.
     """
 
-    frames_per_second: ClassVar[int]
+    frames_per_second: int
+    arguments: TaskArguments
 
     def __init__(
         self, num_lanes: int, observation_space: spaces.Box, action_space: ActionSpace
     ) -> None:
-        (width,) = observation_space.shape
+        width = prod(observation_space.shape)
         if num_lanes * width > MAX_OBSERVED_VALUES:
             limit = MAX_OBSERVED_VALUES // width
             raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
@@ -48,7 +58,11 @@ class Task(ABC):
         """The episode's only source of randomness; see `common/random.py`."""
         self.actions = np.zeros((num_lanes, self._action_bounds.shape[1]), np.float32)
         """Checked before `step` reads them."""
-        self.observations = aligned_zeros(num_lanes, width)
+        self.observations = (
+            aligned_zeros(num_lanes, width)
+            if observation_space.dtype == np.float32
+            else np.zeros((num_lanes, *observation_space.shape), observation_space.dtype)
+        )
         self.rewards = np.zeros(num_lanes)
         self.outcomes = np.zeros(num_lanes, np.int8)
         """RUNNING or TERMINATED; TRUNCATED only by a clock that is part of the task's rules."""
@@ -66,6 +80,10 @@ class Task(ABC):
     @abstractmethod
     def draw(self, lane: int) -> "pygame.Surface":
         """Picture one lane. Import pygame here, and keep no surface: tasks must pickle."""
+
+    def paint(self, lanes: Array, frames: Array) -> None:
+        """Write each lane's observation for `pixels=True`, with the kernels of `raster.py`."""
+        raise ValueError(f"{type(self).__name__} has no pixel observation")
 
     def close(self) -> None:  # noqa: B027
         """Release whatever lives outside this process. May be called twice."""

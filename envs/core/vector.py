@@ -10,8 +10,9 @@ from gymnasium.vector.utils import batch_space
 
 from ...common.jit import Array, kernel
 from .display import RENDER_MODES, Display
+from .pixels import as_observed
 from .single import describe, seed_sampling
-from .task import TERMINATED, TRUNCATED, Task
+from .task import TERMINATED, TRUNCATED
 
 _ENDLESS = 2**31 - 1
 _PARKED, _PLAYING, _RESTARTING = 0, 1, 2
@@ -47,7 +48,7 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
             max_episode_steps = _ENDLESS
         if max_episode_steps < 1:
             raise ValueError(f"max_episode_steps must be positive, got {max_episode_steps}")
-        self.task: Task = self.task_type(num_envs, **arguments)
+        self.task = as_observed(self.task_type(num_envs, **arguments))
         self.num_envs = num_envs
         self.single_observation_space = self.task.observation_space
         self.single_action_space = self.task.action_space

@@ -3,8 +3,8 @@
 import numpy as np
 import pygame
 
+from ...common import art
 from ...common.jit import Array
-from ..core import art
 from .world import EAST, World
 
 _BOARD, _MARGIN, _LEGEND = 504, 12, 24

@@ -9,6 +9,7 @@ from ...common.jit import Array, kernel, subroutine
 from ...common.random import below, noise_pack, random_bits
 from ...common.simd import WIDTH, aligned_zeros, load, multiply_add, store
 from ..core import Task
+from .pixels import paint_map, paint_walks
 from .world import EAST, NORTH, GridArguments, make_world
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ class Grid(Task):
     """A state is `x + size * y`, with y growing northward."""
 
     frames_per_second = 4
+    arguments: GridArguments
 
     def __init__(self, num_lanes: int, **arguments: Any) -> None:
         self.arguments = given = GridArguments(**arguments)
@@ -29,8 +31,11 @@ class Grid(Task):
         self.hints = {
             "return_range": self.world.return_range,
             "num_states": given.size**2,
+            "input_names": [f"features[{given.size - 2 - y},{x}]" for x, y in self.world.centres],
+            "output_names": ["north", "east"],
             "keyboard": {"help": "up: north, right: east", "action": _move_for_keys},
         }
+        self._backdrop = paint_map(self.world.rewards)
         states = self.infos["state"] = np.zeros(num_lanes, np.int64)
         self._moves = np.zeros(num_lanes, np.uint64)  # a leading 1, then a bit for each move
         y, x = np.divmod(np.arange(given.size**2), given.size)
@@ -49,6 +54,9 @@ class Grid(Task):
 
     def step(self, lanes: Array) -> None:
         _step(lanes, *self._step_arguments)
+
+    def paint(self, lanes: Array, frames: Array) -> None:
+        paint_walks(lanes, self.infos["state"], self.arguments.size, self._backdrop, frames)
 
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_grid

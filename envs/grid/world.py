@@ -8,12 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from ...common.jit import Array
-from ...common.settings import Probability, Settings
+from ...common.settings import Probability
+from ..core import TaskArguments
 
 NORTH, EAST = 0, 1
 
 
-class GridArguments(Settings):
+class GridArguments(TaskArguments):
     """The arguments of `KalyanGrid-v0`. The paper calls the first four s, p, chi and d."""
 
     size: Annotated[int, Field(ge=2, le=32)] = 9

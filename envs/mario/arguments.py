@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from ...common.settings import Settings
+from ..core import TaskArguments
 from .scene import MAX_COLUMNS
 
 
-class GameArguments(Settings):
+class GameArguments(TaskArguments):
     """The arguments of both games."""
 
     difficulty: Annotated[int, Field(ge=0, le=2)] = 0

@@ -37,7 +37,7 @@ class BridgeArguments(GameArguments):
     """The arguments of `MarioAI-v0`."""
 
     difficulty: Annotated[int, Field(ge=0, le=4)] = 0
-    """From 5 up the benchmark draws from a generator that no seed resets."""
+    """0 has walkers, and 1 adds gaps, shellbacks and wings. From 5 up no seed would fix a game."""
     classpath: str | Path | Annotated[list[str | Path], Strict(False)] | None = None
     """Jars, folders of jars or class folders. By default, `TWEANN_MARIO_CLASSPATH`."""
 

@@ -12,6 +12,7 @@ COMBINATIONS = (
     DOWN,
 )
 """The keys of each discrete action."""
+_NAMES = dict(zip(KEYS, ("left", "right", "down", "jump", "dash"), strict=True))
 KEYBOARD_HELP = "left, right: walk, up or space: jump, shift or x: dash, down: duck"
 _KEYBOARD = {
     LEFT: {"left"},
@@ -25,6 +26,12 @@ _KEYBOARD = {
 def action_space(discrete: bool) -> spaces.Discrete | spaces.MultiBinary:
     """One of the nine combinations, or a switch for each key."""
     return spaces.Discrete(len(COMBINATIONS)) if discrete else spaces.MultiBinary(len(KEYS))
+
+
+def output_names(discrete: bool) -> list[str]:
+    """The keys of each choice or switch."""
+    masks = COMBINATIONS if discrete else KEYS
+    return [" ".join(name for key, name in _NAMES.items() if mask & key) for mask in masks]
 
 
 def actions_for(keys: Array, discrete: bool) -> Array:

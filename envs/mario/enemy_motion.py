@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...common.jit import Array, kernel, subroutine
-from .scene import BITER, CELL, LOST, SHELL, SPIKY, WINGED_SPIKY, Record
+from .scene import BITER, CELL, LOST, SHELL, Record, bites
 
 GRIDS = ("enemy heading", "enemy fall", "biters")
 HEIGHT, WIDTH = 5, 6
@@ -45,13 +45,12 @@ def _spread(player: Record, enemy: Record, out: Array) -> None:
         return
     pace = 0.0 if enemy.kind == BITER else 1.0 if enemy.kind == SHELL else 0.5
     fall = min(max(enemy.vy / _HOP_SPEED, -1), 1)
-    bites = (enemy.kind == BITER) | (enemy.kind == SPIKY) | (enemy.kind == WINGED_SPIKY)
     for down in range(int(y), min(int(y + 1) + 1, HEIGHT)):
         for across in range(int(x), min(int(x + 1) + 1, WIDTH)):
             at, share = down * WIDTH + across, (1 - abs(x - across)) * (1 - abs(y - down))
             out[at] += _rounded(share * pace * enemy.facing)
             out[AREA + at] += _rounded(share * fall)
-            out[2 * AREA + at] += _rounded(share * bites)
+            out[2 * AREA + at] += _rounded(share * bites(enemy))
 
 
 @subroutine

@@ -10,9 +10,10 @@ from ...common.jit import Array, kernel
 from ...common.random import below
 from ..core import Task
 from .arguments import GameArguments
-from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, press
+from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, output_names, press
 from .enemy_motion import observe_enemy_motion
-from .observation import observation_space, report
+from .observation import input_names, observation_space, report
+from .pixels import paint_games
 from .scene import CELL, START, TICKS_PER_TIME_UNIT, empty_scene
 from .scripts import hop
 
@@ -27,21 +28,26 @@ class Game(Task):
     """A platform game. A subclass keeps `scene` up to date; all else is derived from that."""
 
     frames_per_second = 24
+    arguments: GameArguments
 
-    def __init__(self, num_lanes: int, given: GameArguments, columns: int) -> None:
+    def __init__(
+        self, num_lanes: int, given: GameArguments, columns: int, start: int = START
+    ) -> None:
         if num_lanes * columns > MAX_TOTAL_COLUMNS:
             limit = MAX_TOTAL_COLUMNS // columns
             raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
         discrete = given.actions == "discrete"
-        observed = observation_space(given.view, given.motion, given.enemy_motion)
-        super().__init__(num_lanes, observed, action_space(discrete))
+        observed = given.view, given.motion, given.enemy_motion
+        super().__init__(num_lanes, observation_space(*observed), action_space(discrete))
         self.arguments = given
         self.last_tick = given.time_limit * TICKS_PER_TIME_UNIT
         self._offsets = tuple(range(-(given.view // 2), given.view // 2 + 1))
         self.scene = empty_scene(num_lanes, columns)
         self.hints = {
-            "return_range": (float(-START), float(CELL * columns - START)),
+            "return_range": (float(-start), float(CELL * columns - start)),
             "baseline": partial(hop, view=given.view, discrete=discrete),
+            "input_names": input_names(*observed),
+            "output_names": output_names(discrete),
             "keyboard": {
                 "help": KEYBOARD_HELP,
                 "action": partial(action_for_keyboard, discrete=discrete),
@@ -74,6 +80,9 @@ class Game(Task):
         press(lanes, self.actions, self.scene.players)
         self.advance(lanes)
         self._report(lanes)
+
+    def paint(self, lanes: Array, frames: Array) -> None:
+        paint_games(lanes, *self.scene[:3], frames)
 
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_game

@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from ...common.jit import Array, kernel, subroutine
 from ..core import RUNNING, TERMINATED, TRUNCATED
-from .enemy_motion import LOWEST
+from .enemy_motion import GRIDS, HEIGHT, LOWEST, WIDTH
 from .scene import BURIED, CELL, PLAYING, ROWS, SHELL, TIMED_OUT, WON, Record, cell
 
 MAY_JUMP, CAN_FIRE, ON_GROUND, GAPS, MOTION = 0, 1, 2, 3, 8
@@ -29,6 +29,18 @@ def observation_space(view: int, motion: bool, enemy_motion: bool) -> spaces.Box
     lowest = [0] * (2 * view**2 + MOTION) + [-1] * 4 * motion + LOWEST * enemy_motion
     low = np.array(lowest, np.float32)
     return spaces.Box(low, np.ones_like(low), dtype=np.float32)
+
+
+def input_names(view: int, motion: bool, enemy_motion: bool) -> list[str]:
+    """A name for each value of that space."""
+
+    def grids(names: tuple[str, ...], *shape: int) -> list[str]:
+        return [f"{name}[{row},{column}]" for name in names for row, column in np.ndindex(shape)]
+
+    names = [*grids(("enemies", "terrain"), view, view), "may jump", "can fire", "on ground"]
+    names += grids(("gaps ahead",), 1, MOTION - GAPS)
+    names += ["vx", "vy", "x in cell", "y in cell"] * motion
+    return names + [*grids(GRIDS, HEIGHT, WIDTH), "jump left", "large"] * enemy_motion
 
 
 def split(observations: Array, view: int) -> Sight:

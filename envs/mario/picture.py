@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pygame
 
+from ...common import art
 from ...common.jit import Array
-from ..core import art
-from . import sprites
+from . import enemy_motion, sprites
 from .observation import GAPS, MOTION, split
 from .scene import (
     BITER,
@@ -51,6 +51,8 @@ def draw_game(
     _draw_tiles(world, tiles, camera)
     if arguments.show_view:
         _draw_view(world, observation, arguments.view, int(x / CELL), int(y / CELL), camera)
+        if arguments.enemy_motion:
+            _draw_enemy_motion(world, observation, ZOOM * x - camera, ZOOM * y)
     _draw_creatures(world, creatures[~in_tubes], ticks, camera)
     stride = int(x / 6) % 3 if player["on_ground"] else 2
     hurt = bool(player["status"] == LOST)
@@ -127,3 +129,16 @@ def _draw_view(
         lamp = pygame.Rect((column + ahead) * _TILE - camera + 4, _HEIGHT - 9, _TILE - 8, 6)
         pygame.draw.rect(glass, art.AMBER if is_gap else (*art.PAPER, 90), lamp, border_radius=3)
     world.blit(glass, (0, 0))
+
+
+def _draw_enemy_motion(world: pygame.Surface, observation: Array, x: float, y: float) -> None:
+    """At each point of the grids, a line for the observed motion and a ring for a biter."""
+    values = observation[-len(enemy_motion.LOWEST) : -2]
+    grids = values.reshape(-1, enemy_motion.HEIGHT, enemy_motion.WIDTH)
+    for row, column in np.ndindex(grids.shape[1:]):
+        heading, fall, biter = grids[:, row, column].tolist()
+        offset = pygame.Vector2(column - enemy_motion.PLAYER_COLUMN, row - enemy_motion.PLAYER_ROW)
+        point = ZOOM * enemy_motion.SPACING * offset + (x, y)
+        pygame.draw.aacircle(world, art.AMBER, point, 2)
+        pygame.draw.line(world, art.AMBER, point, point + 48 * pygame.Vector2(heading, fall), 2)
+        pygame.draw.aacircle(world, art.AMBER, point, 14 * biter, 2)

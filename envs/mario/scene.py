@@ -77,3 +77,11 @@ def empty_scene(num_lanes: int, columns: int) -> Scene:
 def cell(pixels: Any) -> int:
     """The column or row of a coordinate. It rounds toward zero, as the benchmark does."""
     return int(pixels * np.float32(1 / CELL))
+
+
+@subroutine
+def bites(creature: Record) -> bool:
+    """Whether it hurts even from above."""
+    return bool(
+        (creature.kind == BITER) | (creature.kind == SPIKY) | (creature.kind == WINGED_SPIKY)
+    )

@@ -4,8 +4,8 @@ from functools import cache
 
 import pygame
 
-from ..core import art
-from ..core.art import Colour
+from ...common import art
+from ...common.art import Colour
 from . import scene
 
 ZOOM = 2

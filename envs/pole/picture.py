@@ -5,7 +5,7 @@ from math import copysign
 import numpy as np
 import pygame
 
-from ..core import art
+from ...common import art
 from .physics import ANGLE_LIMIT, LONG_HALF, MAX_FORCE, SHORT_HALF, SUBSTEP, SUBSTEPS, TRACK_LIMIT
 
 _WIDTH, _HEIGHT, _TRACK = 720, 272, 216

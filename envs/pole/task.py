@@ -6,15 +6,17 @@ import numpy as np
 from gymnasium import spaces
 
 from ...common.jit import Array
-from ...common.settings import Settings
-from ..core import Task
+from ..core import Task, TaskArguments
 from .physics import SCALES, START, advance
+from .pixels import paint_carts
 
 if TYPE_CHECKING:
     import pygame
 
+_INPUTS = ("cart", "long angle", "short angle", "cart velocity", "long spin", "short spin")
 
-class DoublePoleArguments(Settings):
+
+class DoublePoleArguments(TaskArguments):
     """The arguments of `DoublePole-v0`."""
 
     velocities: bool = True
@@ -25,6 +27,7 @@ class DoublePole(Task):
     """Every episode starts from the same state, and nothing is random."""
 
     frames_per_second = 50
+    arguments: DoublePoleArguments
 
     def __init__(self, num_lanes: int, **arguments: Any) -> None:
         self.arguments = DoublePoleArguments(**arguments)
@@ -35,6 +38,9 @@ class DoublePole(Task):
         super().__init__(num_lanes, observation_space, spaces.Box(-1, 1, (1,), np.float32))
         self.hints = {
             "deterministic": True,
+            "same_threshold": ("velocities", "pixels"),
+            "input_names": list(_INPUTS[:width]),
+            "output_names": ["push"],
             "keyboard": {"help": "left and right: push the cart", "action": _push_for_keys},
         }
         self.states = np.zeros((num_lanes, len(START) + 1))
@@ -46,6 +52,9 @@ class DoublePole(Task):
 
     def step(self, lanes: Array) -> None:
         advance(lanes, self.states, self.actions, self.observations, self.rewards, self.outcomes)
+
+    def paint(self, lanes: Array, frames: Array) -> None:
+        paint_carts(lanes, self.states, frames)
 
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_cart

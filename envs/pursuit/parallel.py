@@ -36,6 +36,8 @@ class PursuitParallelEnv(ParallelEnv):  # type: ignore[misc]
         **arguments: Any,
     ) -> None:
         given = PursuitArguments(**arguments)
+        if given.pixels:
+            raise ValueError("pixels show the whole map, not a hunter's view: use gymnasium.make")
         self._team = gymnasium.make(
             "ContinuousPursuit-v0", max_episode_steps, render_mode=render_mode, **arguments
         )

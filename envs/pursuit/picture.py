@@ -5,8 +5,8 @@ from itertools import cycle, pairwise, product
 import numpy as np
 import pygame
 
+from ...common import art
 from ...common.jit import Array
-from ..core import art
 from .arguments import PursuitArguments
 from .rules import PREY
 

@@ -11,6 +11,7 @@ from ..core import Task
 from . import rules
 from .arguments import PursuitArguments
 from .chasers import chase, steer
+from .pixels import body_colours, paint_hunts
 
 if TYPE_CHECKING:
     import pygame
@@ -30,14 +31,19 @@ class Pursuit(Task):
     """An observation and an action are one equal slice for each hunter."""
 
     frames_per_second = 20
+    arguments: PursuitArguments
 
     def __init__(self, num_lanes: int, **arguments: Any) -> None:
         self.arguments = given = PursuitArguments(**arguments)
         super().__init__(num_lanes, *hunter_spaces(given.num_hunters, given))
         real = given.actions == "real"
+        others = ["prey", *(f"hunter +{slot}" for slot in range(1, given.num_hunters))]
+        choices = ["stay", "move", "turn right", "straight", "turn left"]
         self.hints = {
             "num_agents": given.num_hunters,
             "baseline": partial(chase, real=real),
+            "input_names": [f"{body} {way}" for body in others for way in ("ahead", "left")],
+            "output_names": ["move", "turn left"] if real else choices,
             "keyboard": {
                 "help": "up: move, left and right: turn (you are the white hunter)",
                 "action": partial(steer, real=real),
@@ -45,6 +51,7 @@ class Pursuit(Task):
         }
         successes = self.infos["is_success"] = np.zeros(num_lanes, bool)
         self.hunts = rules.make_hunts(num_lanes, given.num_hunters)
+        self._colours = body_colours(given.num_hunters)
         constants = rules.make_constants(given)
         self._trails = np.zeros((num_lanes, rules.TRAIL_LENGTH, given.num_hunters + 1, 2), np.int16)
         self._world = (self.hunts, constants, self.streams, self.observations, self._trails)
@@ -56,6 +63,9 @@ class Pursuit(Task):
 
     def step(self, lanes: Array) -> None:
         rules.advance(lanes, *self._step_arguments)
+
+    def paint(self, lanes: Array, frames: Array) -> None:
+        paint_hunts(lanes, self.hunts, self._colours, frames)
 
     def draw(self, lane: int) -> "pygame.Surface":
         from .picture import draw_hunt

@@ -11,6 +11,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
+from tweann.agents.networks import Interface
+
 CASES = [
     ("KalyanGrid-v0", {}),
     ("KalyanGrid-v0", {"size": 4, "feature_fraction": 0.3, "show_policy": True}),
@@ -23,6 +25,11 @@ CASES = [
         "Platformer-v0",
         {"difficulty": 2, "view": 9, "motion": True, "smooth": True, "actions": "discrete"},
     ),
+    ("Platformer-v0", {"difficulty": 1, "enemy_motion": True, "show_view": True}),
+    ("KalyanGrid-v0", {"pixels": True}),
+    ("ContinuousPursuit-v0", {"pixels": True}),
+    ("DoublePole-v0", {"pixels": True}),
+    ("Platformer-v0", {"pixels": True}),
 ]
 LANES, LIMIT = 5, 9
 
@@ -78,7 +85,7 @@ def test_lanes_park_after_their_episodes(env_id, kwargs):
 
 
 def test_observations_stay_in_their_space_and_are_never_overwritten(env_id, kwargs):
-    envs = gym.make_vec(env_id, 50, **kwargs)
+    envs = gym.make_vec(env_id, 4 if "pixels" in kwargs else 50, **kwargs)
     envs.reset(seed=0)
     envs.action_space.seed(0)
     first = envs.step(envs.action_space.sample())
@@ -118,6 +125,19 @@ def test_a_lane_looks_like_the_single_env(env_id, kwargs):
     envs.reset(seed=7)
     assert_same(envs.render()[1], env.render())
     assert len(np.unique(env.render())) > 10
+
+
+def test_inputs_and_outputs_have_names_and_help_tells_the_arguments(env_id, kwargs):
+    env = gym.make(env_id, **kwargs).unwrapped
+    assert all(name in env.__doc__ for name in env.arguments_type.model_fields)
+    if "pixels" in kwargs:
+        assert not {"input_names", "baseline", "num_agents"} & env.metadata.keys()
+        return
+    interface = Interface(
+        env.observation_space, env.action_space, env.metadata.get("num_agents", 1)
+    )
+    assert len(set(env.metadata["input_names"])) == interface.num_inputs
+    assert len(set(env.metadata["output_names"])) == interface.num_outputs
 
 
 def test_misuse_is_refused_by_name(env_id, kwargs):

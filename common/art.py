@@ -1,8 +1,15 @@
-"""The look that all pictures share: colours, text and the status bar."""
+"""The look that all pygame pictures share: colours, text and the status bar."""
 
 from functools import cache
 
 import pygame
+
+if not getattr(pygame, "IS_CE", False):
+    # Both distributions install into one folder, so removing either alone breaks the other.
+    raise RuntimeError(
+        "drawing needs pygame-ce, and upstream pygame is installed in its place: "
+        "run `pip uninstall -y pygame pygame-ce`, then `pip install pygame-ce`"
+    )
 
 Colour = tuple[int, int, int]
 
@@ -25,9 +32,10 @@ def blend(start: Colour, end: Colour, share: float) -> Colour:
 
 
 @cache
-def _font(size: int) -> pygame.font.Font:
+def font(size: int) -> pygame.font.Font:
+    """Do not keep it: it is made anew after a `pygame.quit`."""
     pygame.font.init()
-    pygame.register_quit(_font.cache_clear)  # fonts die when anyone calls `pygame.quit`
+    pygame.register_quit(font.cache_clear)  # fonts die when anyone calls `pygame.quit`
     return pygame.font.Font(None, size)
 
 
@@ -39,7 +47,7 @@ def write(
     **anchor: tuple[float, float],
 ) -> None:
     """Draw text at a `pygame.Rect` anchor, such as `center=(x, y)`."""
-    image = _font(size).render(text, True, colour)
+    image = font(size).render(text, True, colour)
     surface.blit(image, image.get_rect(**anchor))
 
 
