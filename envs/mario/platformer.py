@@ -5,10 +5,12 @@ from typing import Any
 
 from ...common.jit import Array
 from .arguments import GameArguments
+from .formats import FormatName
 from .game import Game
 from .generator import generate
 from .levels import Level, load_level, read_level
 from .rules import place_players, tick
+from .scene import START
 
 
 class PlatformerArguments(GameArguments):
@@ -16,6 +18,8 @@ class PlatformerArguments(GameArguments):
 
     level_file: str | Path | None = None
     """A level as text, played in every episode. It replaces `difficulty` and `length`."""
+    level_format: FormatName | None = None
+    """Ours, the VGLC's or the Mario-AI-Framework's. None tells them apart by their symbols."""
 
 
 class Platformer(Game):
@@ -23,12 +27,17 @@ class Platformer(Game):
 
     def __init__(self, num_lanes: int, **arguments: Any) -> None:
         given = PlatformerArguments(**arguments)
-        self._level = None if given.level_file is None else load_level(given.level_file)
-        super().__init__(num_lanes, given, len(self._level.tiles) if self._level else given.length)
+        self._format = given.level_format
+        if given.level_file is None:
+            self._level = None
+            super().__init__(num_lanes, given, given.length)
+        else:
+            self._level = level = load_level(given.level_file, self._format)
+            super().__init__(num_lanes, given, len(level.tiles), level.start[0])
 
     def begin(self, lanes: Array, level: Any) -> None:
         players, _, tiles, spawns = self.scene
-        level = self._level if level is None else read_level(level)
+        level = self._level if level is None else read_level(level, self._format)
         if level:
             self._lay_out(lanes, level)
         else:
@@ -36,7 +45,7 @@ class Platformer(Game):
             generate(lanes, self.level_seeds, self.streams, players, tiles, spawns, difficulty)
         if not self.arguments.enemies:
             spawns[lanes] = 0
-        place_players(lanes, players)
+        place_players(lanes, players, *(level.start if level else (START, START)))
 
     def advance(self, lanes: Array) -> None:
         tick(lanes, *self.scene, self.last_tick)

@@ -5,15 +5,15 @@ from .contacts import bowl, carry, meet_player
 from .creatures import follow_camera, move_creature, sweep
 from .motion import Real, exact
 from .player import move_player
-from .scene import PLAYING, SHELL, START, TIMED_OUT, Record
+from .scene import PLAYING, SHELL, TIMED_OUT, Record
 
 
 @kernel
-def place_players(lanes: Array, players: Array) -> None:
+def place_players(lanes: Array, players: Array, x: int, y: int) -> None:
     """Drop each player into the level, at rest. No creature is awake before the first tick."""
     for lane in lanes:
         player = players[lane]
-        player.x = player.y = START
+        player.x, player.y = x, y
         player.vx = player.vy = player.ticks = player.creatures = player.keys = player.jump = 0
         player.first_awake = player.last_awake = -1
         player.status, player.facing = PLAYING, 1
