@@ -4,119 +4,134 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ...common.files import PathLike
-from ...common.jit import Array
-from .style import BLUE, GREY, RED, figure
+from .bands import X_LABELS, Band, Rows, plot_bands
+from .style import BLUE, GREY, RED, SomeAxes, colour, panels
 
-
-class Band(NamedTuple):
-    """A mean curve and its confidence band."""
-
-    episodes: Array
-    mean: Array
-    margin: Array
+_AHEAD = LinearSegmentedColormap.from_list("ahead", [BLUE, "white", RED]).with_extremes(bad="#ddd")
+_PALE = 0.3  # of the scale
+_MARKS = {"p": ("none", "p < 0.05"), "p_holm": ("black", "p < 0.05 after Holm's correction")}
 
 
 def draw_bands(
-    panels: Mapping[str, Mapping[str, Band]],
+    conditions: Mapping[str, Mapping[str, Band]],
     agents: Sequence[str],
     label: str,
     baselines: Sequence[float | None],
-    path: PathLike,
-) -> None:
-    """A panel for each condition, with a band for each agent."""
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
-    rows = ceil(len(panels) / columns)
-    with figure(path, max(3.3 * columns, 8), (3.6 if rows == 1 else 2.7) * rows + 0.4) as drawing:
-        for index, (title, bands) in enumerate(panels.items()):
-            axes = drawing.add_subplot(rows, columns, index + 1)
+    path: PathLike | None = None,
+    *,
+    x: str = "episodes",
+    ax: SomeAxes = None,
+) -> Figure:
+    """A panel for each condition, with a band for each agent. `ax` has an Axes for each panel."""
+    count = len(conditions)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = ceil(count / columns)
+    inches = max(3.3 * columns, 8), (3.6 if rows == 1 else 2.7) * rows + 0.4
+    handles = [Line2D([], [], color=colour(index), label=name) for index, name in enumerate(agents)]
+    if any(baseline is not None for baseline in baselines):
+        handles.append(Line2D([], [], color=GREY, ls="--", label="scripted"))
+    with panels(path, ax, inches, count, columns) as (drawing, all_axes):
+        for index, (title, bands) in enumerate(conditions.items()):
+            axes = all_axes[index]
             axes.set_title(textwrap.fill(title, 42), fontsize=8.5)
-            for name, (x, mean, _) in bands.items():
-                axes.plot(x, mean, color=f"C{agents.index(name)}", lw=1.4)
             if baselines and (baseline := baselines[index]) is not None:
                 axes.axhline(baseline, color=GREY, ls="--", lw=1)
-            low, high = axes.get_ylim()
-            for name, (x, mean, margin) in bands.items():
-                colour = f"C{agents.index(name)}"
-                axes.fill_between(x, mean - margin, mean + margin, color=colour, alpha=0.16, lw=0)
-            room, (bottom, top) = (high - low) / 3, axes.get_ylim()
-            axes.set_ylim(max(bottom, low - room), min(top, high + room))  # few seeds, wide bands
-            axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
+            plot_bands(axes, bands, agents)
             axes.set_ylabel(label if index % columns == 0 else "")
-            axes.set_xlabel("training episodes" if index + columns >= len(panels) else "")
-        handles = [Line2D([], [], color=f"C{index}") for index in range(len(agents))]
-        names = list(agents)
-        if any(baseline is not None for baseline in baselines):
-            handles.append(Line2D([], [], color=GREY, ls="--"))
-            names.append("scripted")
-        drawing.legend(handles, names, loc="outside upper center", ncols=min(len(names), 5))
+            axes.set_xlabel(X_LABELS[x] if index + columns >= count else "")
+        if ax is None:
+            drawing.legend(handles=handles, loc="outside upper center", ncols=min(len(handles), 5))
+        else:
+            all_axes[0].legend(handles=handles)
+    return drawing
 
 
 def draw_differences(
-    rows: Sequence[Mapping[str, Any]], varied: Mapping[str, Sequence[Any]], path: PathLike
-) -> None:
-    """Where each of two agents wins, over a grid of conditions.
+    rows: Rows,
+    varied: Mapping[str, Sequence[Any]],
+    path: PathLike | None = None,
+    *,
+    ax: SomeAxes = None,
+) -> Figure:
+    """Where an agent beats another, over a grid of conditions: a panel for each pair in `rows`.
 
-    The first half of the factors runs down the map and the rest across, each nested in the last.
+    A cell's colour is the end of its 95% interval that is nearer to 0, and white if 0 is inside.
+    Chance passes that test in one cell of twenty, so only cells that also pass Holm's get strong.
     """
+    pairs: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
+    for row in rows:
+        pairs.setdefault((row["agent"], row["against"]), []).append(row)
+    if not pairs or len(varied) < 2:
+        raise ValueError("a map of differences needs a comparison and two varied factors")
     names = list(varied)
-    sides = names[: len(names) // 2], names[len(names) // 2 :]
     down, across = (
-        [_label(values) for values in product(*map(varied.__getitem__, side))] for side in sides
+        {name: varied[name] for name in side}
+        for side in (names[: len(names) // 2], names[len(names) // 2 :])
     )
-    grid = np.full((len(down), len(across)), np.nan)
-    with figure(
-        path, 3 + 0.28 * min(max(len(across), 14), 60), 2.2 + 0.24 * min(max(len(down), 8), 60)
-    ) as drawing:
-        axes = drawing.add_subplot()
-        marks: dict[str, list[tuple[int, int]]] = {"none": [], "black": []}
-        for row in rows:
-            y, x = (
-                labels.index(_label(row[name] for name in side))
-                for labels, side in zip((down, across), sides, strict=True)
-            )
-            grid[y, x] = row["difference"]
-            if row["p"] < 0.05:
-                marks["black" if row["p_holm"] < 0.05 else "none"].append((x, y))
-        for (fill, points), text in zip(
-            marks.items(), ["p < 0.05", "p < 0.05 after Holm's correction"], strict=True
-        ):
-            axes.plot(
-                *np.reshape(points, (-1, 2)).T,
-                "o",
-                ms=4,
-                mec="black",
-                mfc=fill,
-                mew=0.7,
-                label=text,
-            )
-        colours = LinearSegmentedColormap.from_list("ahead", [BLUE, "white", RED]).with_extremes(
-            bad="#dddddd"
+    width = 1.5 + 0.28 * min(max(len(_ticks(across)), 12), 60)
+    height = 1.4 + 0.24 * min(max(len(_ticks(down)), 6), 60)
+    columns = 2 if len(pairs) > 1 and width < 7 else 1
+    inches = width * columns + 1.5, height * ceil(len(pairs) / columns) + 0.8
+    span = max(abs(row["difference"]) for row in rows) or 1
+    with panels(path, ax, inches, len(pairs), columns) as (drawing, all_axes):
+        for axes, ((agent, against), cells) in zip(all_axes, pairs.items(), strict=True):
+            _draw_map(axes, cells, down, across, span)
+            axes.set_title(f"Red: {agent} is ahead. Blue: {against} is ahead.")
+        scale = all_axes[0].images[-1]
+        drawing.colorbar(
+            scale, ax=all_axes, label="least difference, at 95% confidence", shrink=0.8
         )
-        image = axes.imshow(grid, cmap=colours, norm=CenteredNorm(), aspect="auto")
-        for axis, labels, side, rule in [
-            (axes.yaxis, down, sides[0], axes.axhline),
-            (axes.xaxis, across, sides[1], axes.axvline),
-        ]:
-            axis.set_ticks(range(len(labels)), labels, fontsize=8)
-            axis.set_label_text(", ".join(side))
-            group = len(varied[side[-1]])
-            for edge in range(group, len(labels), group):
-                rule(edge - 0.5, color="#333333", lw=0.8)
-        axes.tick_params("x", labelrotation=90 if len(sides[1]) > 1 else 0)
-        axes.grid(False)
-        agent, against = rows[0]["agent"], rows[0]["against"]
-        drawing.colorbar(image, label=f"{agent} minus {against}", shrink=0.8)
-        axes.set_title(f"Red: {agent} is ahead. Blue: {against} is ahead.")
-        drawing.legend(loc="outside lower center", ncols=2)
+        if ax is None:
+            marks = all_axes[0].lines[: len(_MARKS)]
+            drawing.legend(handles=marks, loc="outside lower center", ncols=2)
+    return drawing
 
 
-def _label(values: Iterable[Any]) -> str:
+def _draw_map(
+    axes: Axes,
+    rows: Rows,
+    down: Mapping[str, Sequence[Any]],
+    across: Mapping[str, Sequence[Any]],
+    span: float,
+) -> None:
+    """Along each side, a factor is nested in the one before it."""
+    ys, xs = (
+        np.array([_ticks(side).index(_tick(row[name] for name in side)) for row in rows])
+        for side in (down, across)
+    )
+    grid = np.full((len(_ticks(down)), len(_ticks(across))), np.nan)
+    low, high = np.array([(row["low"], row["high"]) for row in rows], float).T
+    least = np.fmax(low, 0) + np.fmin(high, 0)  # one seed has no interval, and is white
+    passes = {key: np.array([row[key] for row in rows], float) < 0.05 for key in _MARKS}
+    pale = _PALE * span
+    grid[ys, xs] = np.where(passes["p_holm"], least, least.clip(-pale, pale))
+    axes.imshow(grid, _AHEAD, CenteredNorm(0, span), aspect="auto")
+    for key, (fill, label) in _MARKS.items():
+        marked = passes[key]
+        axes.plot(xs[marked], ys[marked], "o", ms=4, mec="black", mfc=fill, mew=0.7, label=label)
+    for axis, side, rule in [(axes.yaxis, down, axes.axhline), (axes.xaxis, across, axes.axvline)]:
+        ticks, group = _ticks(side), len(list(side.values())[-1])
+        axis.set_ticks(range(len(ticks)), ticks, fontsize=8)
+        axis.set_label_text(", ".join(side))
+        for edge in range(group, len(ticks), group):
+            rule(edge - 0.5, color="#333333", lw=0.8)
+    axes.tick_params("x", labelrotation=90 if len(across) > 1 else 0)
+    axes.spines[:].set_visible(True)
+    axes.grid(False)
+
+
+def _ticks(factors: Mapping[str, Sequence[Any]]) -> list[str]:
+    return [_tick(values) for values in product(*factors.values())]
+
+
+def _tick(values: Iterable[Any]) -> str:
     return ", ".join(map(str, values))

@@ -1,20 +1,24 @@
 """The look of every figure, and how one is written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 
 from ...common.files import PathLike, replacing
+from ...common.jit import Array
 
 BLUE, RED, GREEN, AMBER, GREY = "#2f7ed8", "#e4572e", "#1b9e77", "#e6a100", "#6b7686"
+COLOURS = (BLUE, RED, GREEN, AMBER, "#8e5bd0", "#d0589b", "#17a5b8", "#8c5a3c", "#7a9a01", GREY)
+SomeAxes: TypeAlias = Axes | Sequence[Axes] | Array | None
 FORMATS = ("png", "pdf", "svg")
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, AMBER, "#8e5bd0", "#d0589b", GREY]),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -28,14 +32,43 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class _Figure(Figure):
+    """A notebook shows it, though pyplot does not know of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := BytesIO(), format="png")
+        return image.getvalue()
+
+
+def colour(index: int) -> str:
+    """Of the curve with this number."""
+    return COLOURS[index % len(COLOURS)]
+
+
 @contextmanager
-def figure(path: PathLike, width: float, height: float) -> Iterator[Figure]:
-    """A figure of that size in inches, saved on exit in the format that the path names."""
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix not in FORMATS:
+def panels(
+    path: PathLike | None,
+    ax: SomeAxes,
+    inches: tuple[float, float],
+    count: int = 1,
+    columns: int = 1,
+    **grid: Any,
+) -> Iterator[tuple[Figure, list[Axes]]]:
+    """A figure and `count` axes: the caller's, or new ones. It is saved on exit, given a path."""
+    suffix = Path(path or "").suffix.lower().removeprefix(".")
+    if path is not None and suffix not in FORMATS:
         raise ValueError(f"a figure's name must end in .png, .pdf or .svg, got {path}")
     with mpl.rc_context(_STYLE):
-        drawing = Figure((width, height), dpi=120, layout="constrained")
-        yield drawing
-        with replacing(path) as file:
-            drawing.savefig(file, format=suffix)
+        if ax is None:
+            drawing: Any = _Figure(inches, dpi=120, layout="constrained")
+            cells = drawing.add_gridspec(-(-count // columns), columns, **grid)
+            axes = [drawing.add_subplot(cells[index]) for index in range(count)]
+        else:
+            axes = np.ravel(np.array(ax, object)).tolist()
+            if len(axes) != count or not all(isinstance(each, Axes) for each in axes):
+                raise ValueError(f"ax must be {count} matplotlib Axes, one a panel; got {ax!r:.80}")
+            drawing = axes[0].figure.figure  # the whole one, also from a subfigure
+        yield drawing, axes
+        if path is not None:
+            with replacing(path) as file:
+                drawing.savefig(file, format=suffix)

@@ -16,9 +16,11 @@ class Episodes:
             raise ValueError(f'{recipe.name} cannot be shown: it has no render mode "rgb_array"')
         if seed < 0:
             raise ValueError(f"seed must be a whole number from 0 up, got {seed}")
-        self.env = recipe.make_drawn()
         self.frame_rate = float(recipe.metadata.get("render_fps") or 30)
+        if not 0 < self.frame_rate < np.inf:
+            raise ValueError(f'{recipe.name} must have a positive "render_fps", or none')
         self.seed = seed - 1
+        self.env = recipe.make_drawn()  # last, as only `__exit__` closes it
 
     def __enter__(self) -> Self:
         return self

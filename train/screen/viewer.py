@@ -1,24 +1,28 @@
-"""Watching a policy play, in a window or as a GIF."""
+"""Watching a policy play, in a window or as a recording."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Mapping
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 import pygame
-from PIL import Image
 
 from ...agents import Policy
+from ...common import art
 from ...common.files import PathLike, replacing
 from ..evaluation import open_policy
 from ..rollouts import EnvLike, Recipe
-from .activity import WIDTH, ActivityPanel
+from .activity import ActivityPanel
 from .episodes import Episodes
+from .recording import Frames, write_gif, write_mp4
 from .window import Pace, Window
 
 _KEYS = "space: pause    right: step    up, down: speed    n: next episode    q: quit"
 _SPEEDS = {"up": 2.0, "down": 0.5}
-_MAX_GIF_SECONDS, _MAX_GIF_RATE = 600, 25
+_MAX_SECONDS, _MIN_PANEL_HEIGHT = 600, 260
+_WRITERS = {".gif": (write_gif, 25), ".mp4": (write_mp4, 60)}
+"""With the most frames a second of each."""
 
 
 class _Show(Episodes):
@@ -26,7 +30,7 @@ class _Show(Episodes):
 
     def __init__(self, policy: Policy, recipe: Recipe, seed: int) -> None:
         super().__init__(recipe, seed)
-        self._policy = policy
+        self._policy, self._metadata = policy, recipe.metadata
         self._panel: ActivityPanel | None = None
 
     def begin(self) -> None:
@@ -44,11 +48,12 @@ class _Show(Episodes):
 
     def picture(self) -> pygame.Surface:
         scene = super().picture()
-        width, height = scene.get_size()
-        self._panel = self._panel or ActivityPanel(self._policy, max(height, 240))
-        panel = self._panel.draw(self._policy.interface.flatten(self.observation)[0])
-        surface = pygame.Surface((width + WIDTH, panel.get_height()))
-        surface.blits([(scene, (0, 0)), (panel, (width, 0))])
+        height = max(scene.height, _MIN_PANEL_HEIGHT)
+        self._panel = self._panel or ActivityPanel(self._policy, self._metadata, height)
+        panel = self._panel.draw(self.observation, self._action)
+        surface = pygame.Surface((scene.width + panel.width, panel.height))
+        surface.fill(art.NIGHT)
+        surface.blits([(scene, (0, (panel.height - scene.height) // 2)), (panel, (scene.width, 0))])
         return surface
 
 
@@ -97,30 +102,25 @@ def record(
     episodes: int = 1,
     seconds: float = 30,
 ) -> None:
-    """Save episodes as a GIF of at most `seconds`. It needs no display."""
-    if Path(path).suffix.lower() != ".gif":
-        raise ValueError(f"the recording's name must end in .gif, got {path}")
-    if not 0 < seconds <= _MAX_GIF_SECONDS:
-        raise ValueError(f"seconds must be above 0 and at most {_MAX_GIF_SECONDS}, got {seconds}")
+    """Save episodes as a .gif or .mp4 of at most `seconds` of play. It needs no display."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _WRITERS:
+        raise ValueError(f"the recording's name must end in .gif or .mp4, got {path}")
+    if not 0 < seconds <= _MAX_SECONDS:
+        raise ValueError(f"seconds must be above 0 and at most {_MAX_SECONDS}, got {seconds}")
+    if isinstance(source, str | os.PathLike) and Path(source).resolve() == Path(path).resolve():
+        raise ValueError(f"the recording would replace the policy in {path}: give it another name")
+    write, max_rate = _WRITERS[suffix]
     with _Show(*open_policy(source, env, env_kwargs), seed) as show, replacing(path) as file:
-        stride = ceil(show.frame_rate / _MAX_GIF_RATE)
+        stride = ceil(show.frame_rate / max_rate)
 
-        def frames() -> Iterator[Image.Image]:
+        def frames() -> Frames:
             show.begin()
             for _ in range(ceil(seconds * show.frame_rate)):
                 if show.ended or show.steps % stride == 0:
-                    picture = show.picture()
-                    image = Image.frombytes(
-                        "RGB", picture.get_size(), pygame.image.tobytes(picture, "RGB")
-                    )
-                    image = image.quantize(
-                        method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE
-                    )
-                    image.info["duration"] = 1000 if show.ended else 1000 * stride / show.frame_rate
-                    yield image
+                    yield show.picture(), show.ended
                 if show.ended and show.seed - seed + 1 >= episodes:
                     return
                 show.advance()
 
-        images = frames()
-        next(images).save(file, "GIF", save_all=True, append_images=images, loop=0)
+        write(file, frames(), show.frame_rate / stride)

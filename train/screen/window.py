@@ -5,8 +5,10 @@ from typing import Self
 
 import pygame
 
-BACKGROUND, INK = (22, 27, 38), (148, 161, 184)
-_CAPTION_HEIGHT, _MAX_REFRESHES = 28, 60
+from ...common import art
+from ...common.window import LastingWindow
+
+_CAPTION_HEIGHT, _CAPTION_SIZE, _MAX_REFRESHES = 28, 19, 60
 _PAUSE_AT_END = 0.8  # seconds
 
 
@@ -23,31 +25,24 @@ class Window:
             unseen = True
         if not pygame.display.get_init() or (unseen and not os.environ.get("SDL_VIDEODRIVER")):
             raise ValueError(f"there is no display to open a window on: {advice}")
-        pygame.font.init()
-        self._font, self._clock = pygame.font.Font(None, 19), pygame.time.Clock()
-        self._window = pygame.Window(title, hidden=True)
+        self._window, self._clock = LastingWindow(title), pygame.time.Clock()
         self.held: set[str] = set()
         """The names of the keys that are down."""
-        self.closed, self._unsized = False, True
+        self.closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._window.destroy()
+        self._window.close()
 
     def show(self, picture: pygame.Surface, caption: str) -> tuple[float, list[str]]:
         """Draw. Return the seconds since the last call, and the keys pressed in them."""
-        text = self._font.render(caption, True, INK)
-        width, height = picture.get_size()
-        if self._unsized:
-            self._window.size = (max(width, text.get_width() + 60), height + _CAPTION_HEIGHT)
-            self._window.show()
-            self._unsized = False
-        surface = self._window.get_surface()
-        surface.fill(BACKGROUND)
+        width = max(picture.width, art.font(_CAPTION_SIZE).size(caption)[0] + 60)
+        surface = self._window.canvas((width, picture.height + _CAPTION_HEIGHT))
         surface.blit(picture, (0, 0))
-        surface.blit(text, text.get_rect(midleft=(12, height + _CAPTION_HEIGHT / 2)))
+        middle = picture.height + _CAPTION_HEIGHT / 2
+        art.write(surface, caption, _CAPTION_SIZE, art.MIST, midleft=(12, middle))
         self._window.flip()
         return self._clock.tick(_MAX_REFRESHES) / 1000, self._pressed()
 
