@@ -17,6 +17,7 @@ TEXT_HEIGHT, _LETTER_WIDTH, _MAX_LETTERS = 13, 6.2, 20
 _MAX_NAMED, _MAX_HIDDEN_DOTS = 48, 24
 """A column of more nodes than these is packed into a block."""
 _MAX_RADIUS, _MAX_CELL, _MAX_PITCH, _GAP = 8, 22, 56, 8
+_ROWS_FOR_GRIDS = 14  # of text: the least height that grids get
 _MAX_IN_BUNDLE, _SHOWN_OF_BUNDLES, _MAX_LINKS = 60, 40, 300
 
 
@@ -60,7 +61,9 @@ class Layout:
             title = f"{len(named):,} {'more ' * bool(grids)}inputs, row by row"
             grids[title], named = _packed(list(named), ceil(sqrt(len(named)))), {}
         named[interface.bias] = "bias"
-        rows = max(len(named) + 14 * bool(grids), len(outputs) * (len(outputs) <= _MAX_NAMED))
+        rows = max(
+            len(named) + _ROWS_FOR_GRIDS * bool(grids), len(outputs) * (len(outputs) <= _MAX_NAMED)
+        )
         self.width, self.height = width, max(height, TEXT_HEIGHT * rows)
 
         left = 0.38 * width if grids else _text_width(list(named.values())) + 2.5 * _MAX_RADIUS
@@ -68,7 +71,8 @@ class Layout:
         self._place_inputs(grids, named, left)
         hidden = columns.max() - 1
         for column, x in enumerate(np.linspace(left, right, hidden + 2)[1:-1], 1):
-            self._place_hidden(np.flatnonzero(columns == column), x, (right - left) / (hidden + 1))
+            nodes = np.flatnonzero(columns == column)
+            self._place_hidden(nodes, column, x, (right - left) / (hidden + 1))
         self._place_outputs(np.flatnonzero(columns == hidden + 1), outputs, right)
 
         self.links, self.strengths, bundles = _drawn_links(network, columns)
@@ -100,7 +104,7 @@ class Layout:
 
     def _place_inputs(self, grids: Mapping[str, Array], named: dict[int, str], x: float) -> None:
         """Grids at the top, as large as they can be, and named inputs below them."""
-        top = 0.0
+        top, spare = 0.0, 0.0
         if grids:
             room = self.height - TEXT_HEIGHT * len(named)
             for cell in [*range(_MAX_CELL, 1, -1), *np.geomspace(1.8, 0.01, 40)]:
@@ -112,16 +116,14 @@ class Layout:
                 self._add_block(grid, left, spare + above + TEXT_HEIGHT, cell)
                 self.labels.append(Label(title[:32], left, spare + above + 5, "left"))
             top = bottom + spare
-            self._add_dots(list(named), x, top, self.height - spare, list(named.values()), "right")
-        else:
-            self._add_dots(list(named), x, top, self.height, list(named.values()), "right")
+        self._add_dots(list(named), x, top, self.height - spare, list(named.values()), "right")
 
-    def _place_hidden(self, nodes: Array, x: float, room: float) -> None:
+    def _place_hidden(self, nodes: Array, column: int, x: float, room: float) -> None:
         if len(nodes) > _MAX_HIDDEN_DOTS:
             self._add_layer(nodes, x, 0.3 * room, "hidden")
         else:
             # Columns are offset in turn, so that a link seldom runs through a node.
-            shift = _MAX_PITCH / 3 * np.sin(2.4 * len(np.unique(self.places[:, 0])))
+            shift = _MAX_PITCH / 3 * np.sin(2.4 * column)
             self._add_dots(nodes, x, max(2 * shift, 0), self.height + min(2 * shift, 0))
             self.radii[nodes] = np.minimum(self.radii[nodes], max(room / 3, 1))
 

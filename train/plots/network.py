@@ -16,7 +16,7 @@ from ...agents.networks import Networks, Policy
 from ...common.files import PathLike
 from ...common.jit import Array
 from ..layout import Layout
-from .style import AMBER, BLUE, GREEN, GREY, RED, panels
+from .style import AMBER, BLUE, GREEN, GREY, RED, checked_axes, panels
 
 _WIDTH, _HEIGHT, _MIN_WIDTH = 720.0, 540.0, 420
 _PIXELS_PER_INCH, _FONT_SIZE = 100, 8
@@ -37,7 +37,7 @@ def draw_network(
     network = network.network if isinstance(network, Policy) else network
     if len(network) != 1:
         raise ValueError(f"a diagram shows one network, got a batch of {len(network)}")
-    width, height, zoom = (_WIDTH, _HEIGHT, 1.0) if ax is None else _room(ax)
+    width, height, zoom = (_WIDTH, _HEIGHT, 1.0) if ax is None else _room(*checked_axes(ax, 1))
     layout = Layout(network, metadata or {}, width, height)
     top, bottom = layout.span()
     zoom *= 1 if ax is None else min(height / (bottom - top), 1)

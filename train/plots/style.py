@@ -45,6 +45,14 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
+def checked_axes(ax: SomeAxes, count: int) -> list[Axes]:
+    """A caller's `ax` as a list, with one for each panel."""
+    axes: list[Axes] = np.ravel(np.array(ax, object)).tolist()
+    if len(axes) != count or not all(isinstance(each, Axes) for each in axes):
+        raise ValueError(f"ax must be {count} matplotlib Axes, one a panel; got {ax!r:.80}")
+    return axes
+
+
 @contextmanager
 def panels(
     path: PathLike | None,
@@ -64,9 +72,7 @@ def panels(
             cells = drawing.add_gridspec(-(-count // columns), columns, **grid)
             axes = [drawing.add_subplot(cells[index]) for index in range(count)]
         else:
-            axes = np.ravel(np.array(ax, object)).tolist()
-            if len(axes) != count or not all(isinstance(each, Axes) for each in axes):
-                raise ValueError(f"ax must be {count} matplotlib Axes, one a panel; got {ax!r:.80}")
+            axes = checked_axes(ax, count)
             drawing = axes[0].figure.figure  # the whole one, also from a subfigure
         yield drawing, axes
         if path is not None:
