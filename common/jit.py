@@ -25,6 +25,7 @@ _SOURCES = {
     "train": ["common", "agents", "train"],
 }
 """The folders that each folder may import from."""
+_entry_points: dict[Any, Callable[..., Any]] = {}
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -46,9 +47,15 @@ def _digest(folder: str) -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()
 
 
-def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
-    """A kernel on fixed arguments. Their types are matched now, not in each call."""
-    return partial(function.compile(tuple(map(numba.typeof, arguments))), *arguments)
+def bound(function: Any, *arguments: Any, leaving: int = 0) -> Callable[..., Any]:
+    """A kernel on fixed arrays. Their types are matched now, not in each call.
+
+    `leaving` so many of the last unbound, the caller must pass arrays of just their types.
+    """
+    kinds = tuple((a.dtype, a.ndim, a.flags.c_contiguous, a.flags.writeable) for a in arguments)
+    if (key := (function, kinds)) not in _entry_points:  # `typeof` takes longer than many calls
+        _entry_points[key] = function.compile(tuple(map(numba.typeof, arguments)))
+    return partial(_entry_points[key], *arguments[: len(arguments) - leaving])
 
 
 def subroutine(function: Function, **options: Any) -> Function:

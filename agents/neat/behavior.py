@@ -37,6 +37,8 @@ def profile_on_sample(networks: Networks, observations: Array) -> Array:
     if interface.decoding is Decoding.LARGEST:
         chosen = [(actions[..., [k]] - low[k]) == np.arange(n) for k, n in enumerate(choices)]
         values = np.concatenate(chosen, axis=2) * (choices.mean() / 2)
+    elif interface.decoding is Decoding.LINEAR:  # with no bounds, the generation sets the scale
+        values = actions / (np.ptp(actions, axis=(0, 1)) + 1e-30)
     else:
         values = (actions - low) / np.where(high > low, high - low, 1)
     return np.asarray(values.reshape(len(networks), -1), np.float32, "C")

@@ -3,6 +3,7 @@
 from .batch import Activation, Links, Networks
 from .explorer import Exploration, Explorer, Trajectories
 from .interface import Interface
+from .nets import Net
 from .player import Player
 from .policy import Policy, load_policy
 
@@ -12,6 +13,7 @@ __all__ = [
     "Explorer",
     "Interface",
     "Links",
+    "Net",
     "Networks",
     "Player",
     "Policy",

@@ -21,6 +21,8 @@ class Decoding(IntEnum):
     """The output's range, stretched over the component's bounds."""
     ROUNDED = 3
     """The same, to the nearest whole number."""
+    LINEAR = 4
+    """The output's weighted sum itself, held within any bound that the component has."""
 
 
 class Interface:
@@ -51,7 +53,7 @@ class Interface:
             or num_agents < 1
             or observed % num_agents
             or len(components) % num_agents
-            or np.ptp(components.reshape(num_agents, -1), axis=0).any()
+            or ((slices := components.reshape(num_agents, -1)) != slices[0]).any()
         ):
             raise ValueError(f"the spaces do not split into num_agents={num_agents} equal slices")
 
@@ -111,10 +113,12 @@ def _components(space: spaces.Space[Any]) -> tuple[Decoding, Array]:
             return Decoding.LARGEST, table(space.nvec, space.start, space.start + space.nvec - 1)
         case spaces.MultiBinary():
             return Decoding.POSITIVE, table(np.ones(space.shape), 0, 1)
-        case spaces.Box() if space.is_bounded() and space.dtype.name != "float16":
-            decoding = Decoding.SCALED if space.dtype.kind == "f" else Decoding.ROUNDED
+        case spaces.Box() if space.dtype.name in ("float32", "float64"):
+            decoding = Decoding.SCALED if space.is_bounded() else Decoding.LINEAR
             return decoding, table(1, space.low, space.high)
+        case spaces.Box() if space.dtype.kind != "f" and space.is_bounded():
+            return Decoding.ROUNDED, table(1, space.low, space.high)
     raise ValueError(
         f"cannot act in {space}: actions must be Discrete, MultiDiscrete, MultiBinary, "
-        "or a Box with finite bounds (and not float16)"
+        "or a Box of float32, float64, or whole numbers with finite bounds"
     )

@@ -27,24 +27,32 @@ from .activations import RELU, SIGMOID, TANH, activate, number_of
 from .batch import Networks, check_weights
 from .interface import Decoding
 
-_LARGEST, _POSITIVE, _SCALED, _ROUNDED = map(int, Decoding)
-_NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
+_LARGEST, _POSITIVE, _SCALED, _ROUNDED, _LINEAR = map(int, Decoding)
+NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
 class Player:
     """Networks in play: each runs `episodes` episodes side by side, each with its own memory.
 
-    `spare_lanes` pads the actions, for a vector env with more lanes than are played.
+    `spare_lanes` pads the actions, for a vector env with more lanes than are played. With
+    `in_turn` there are lanes for only one network, and `turns` takes the place of `act`.
     """
 
     def __init__(
-        self, networks: Networks, episodes: int = 1, spare_lanes: int = 0, *, nudged: bool = False
+        self,
+        networks: Networks,
+        episodes: int = 1,
+        spare_lanes: int = 0,
+        *,
+        nudged: bool = False,
+        in_turn: bool = False,
     ) -> None:
         interface = self.interface = networks.interface
-        self.num_lanes = len(networks) * episodes
+        at_once = 1 if in_turn else len(networks)
+        self.num_lanes = at_once * episodes
         rows = episodes * interface.num_agents
         most_neurons = interface.num_outputs + int(networks.hidden.max())
-        blocks = len(networks) * -(-rows // WIDTH)
+        blocks = at_once * -(-rows // WIDTH)
         self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
@@ -52,18 +60,23 @@ class Player:
 
         space = interface.action_space
         self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
-        self._shape = (len(networks) * rows, interface.num_inputs)
+        self._shape = (at_once * rows, interface.num_inputs)
         self._everyone = np.ones(self.num_lanes, np.float32)
         rules = [rows, number_of(networks.activation), interface.decoding]
+        self.rules = np.array([*rules, interface.num_outputs, interface.num_agents])
+        """The first is the number of rows that each network plays."""
+        self.firsts, *layout = _lay_out(networks, most_neurons)
+        """Network i has the neurons from `firsts[i]` up to `firsts[i + 1]`."""
         self._arguments = (
-            *_lay_out(networks, most_neurons),
-            np.array([*rules, interface.num_outputs, interface.num_agents]),
+            *layout,
+            self.rules,
             interface.components,
-            self.memory,
             self.nudges,
             np.zeros(blocks, bool),
             aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
             self._actions.reshape(-1, len(interface.components)),
+            self.firsts,
+            self.memory,
         )
 
     def act(self, observations: Array, awake: Array | None = None) -> Array:
@@ -75,7 +88,7 @@ class Player:
         rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
         awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
         if not _advance(rows, awake, *self._arguments):
-            raise ValueError(_NOT_FINITE)
+            raise ValueError(NOT_FINITE)
         return self._actions
 
     def bound_to(self, observations: Array) -> Callable[[], Array]:
@@ -86,10 +99,19 @@ class Player:
 
         def act() -> Array:
             if not advance():
-                raise ValueError(_NOT_FINITE)
+                raise ValueError(NOT_FINITE)
             return self._actions
 
         return act
+
+    def turns(self, observations: Array) -> tuple[Callable[[Array, Array], bool], Array]:
+        """A bare kernel on one float32 buffer, and the array into which it writes the actions.
+
+        The kernel takes one network's pair of `firsts`, and a memory. It returns whether all
+        sums were finite.
+        """
+        advance = bound(_advance, observations, self._everyone, *self._arguments, leaving=2)
+        return advance, self._actions
 
 
 def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
@@ -112,7 +134,7 @@ def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
     slots = (sources[inner] - interface.first_output + most_neurons * delayed[inner]) * WIDTH
     listens = dense[:, : interface.num_inputs].any(axis=1)
     # An activation that nothing reads is skipped, but a lone network may be watched.
-    heard = np.full(count, interface.decoding >= Decoding.SCALED or len(networks) == 1)
+    heard = np.full(count, interface.decoding in (_SCALED, _ROUNDED) or len(networks) == 1)
     heard[(neurons + sources - targets)[inner]] = True
     table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
     return firsts, table, dense, slots.astype(np.uint32), weights[inner]
@@ -165,8 +187,10 @@ def _wakes(awake: Array, row: int, count: int, agents: int, scratch: Array, at: 
 def _decide(
     decoding: int, activation: int, values: Array, sums_at: int, output: int, choices: int
 ) -> Pack:
-    """One component of 16 actions: an index, or a share of the way from low to high."""
+    """One component of 16 actions: an index, a sum, or a share of the way from low to high."""
     best = load(values, sums_at + output * WIDTH, WIDTH)
+    if decoding == _LINEAR:
+        return best
     if decoding == _POSITIVE:
         return if_greater(best, 0, 1, 0)
     if decoding == _LARGEST:
@@ -204,8 +228,9 @@ def _write_actions(
             for r in range(np.uint64(count)):
                 actions[first + r, k] = int(low) + np.int32(values[at + r])
         else:
+            zero, scale = (0.0, 1.0) if decoding == _LINEAR else (low, high - low)
             for r in range(np.uint64(count)):
-                action = min(max(low + values[at + r] * (high - low), low), high)
+                action = min(max(zero + values[at + r] * scale, low), high)
                 actions[first + r, k] = np.rint(action) if decoding == _ROUNDED else action
 
 
@@ -213,18 +238,18 @@ def _write_actions(
 def _advance(
     observations: Array,
     awake: Array,
-    firsts: Array,
     table: Array,
     dense: Array,
     slots: Array,
     weights: Array,
     rules: Array,
     components: Array,
-    memory: Array,
     nudges: Array,
     remembers: Array,
     values: Array,
     actions: Array,
+    firsts: Array,
+    memory: Array,
 ) -> bool:
     """Return whether all sums were finite.
 

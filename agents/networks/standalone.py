@@ -93,7 +93,10 @@ class Policy:
         parts, output = [], 0
         for choices, low, high in self.components:
             value = values[self.first_output + output]
-            real = low + (high - low) * (value if name == "sigmoid" else (value + 1) / 2)
+            if NETWORK["decoding"] == "linear":
+                real = np.clip(sums[output], low, high)
+            else:
+                real = low + (high - low) * (value if name == "sigmoid" else (value + 1) / 2)
             largest = low + sums[output : output + int(choices)].argmax(axis=0)
             ways = {"largest": largest, "positive": sums[output] > 0, "rounded": np.rint(real)}
             parts.append(ways.get(NETWORK["decoding"], real))

@@ -37,6 +37,7 @@ ACTIONS = [
     spaces.Box(-1, 1, (), np.float64),
     spaces.MultiDiscrete([3, 3], dtype=np.int32),
     spaces.Discrete(3, dtype=np.int8),
+    spaces.Box(np.float32([-np.inf, 0, -1]), np.float32([np.inf, np.inf, 1])),
 ]
 
 
@@ -207,7 +208,7 @@ def test_predict_takes_batches_states_and_episode_starts():
     [
         (spaces.Sequence(spaces.Discrete(2)), spaces.Discrete(2), "Sequence"),
         (spaces.Discrete(10**9), spaces.Discrete(2), "262,144"),
-        (spaces.Discrete(2), spaces.Box(-np.inf, 1, (1,)), "finite bounds"),
+        (spaces.Discrete(2), spaces.Box(-np.inf, 1, (1,), int), "finite bounds"),
         (spaces.Discrete(2), spaces.Dict(a=spaces.Discrete(2)), "Dict"),
     ],
 )
