@@ -9,8 +9,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from ..common import neat_python
 from ..common.jit import Array
 from ..common.settings import Settings
+from . import contract
 from .networks import Exploration, Interface, Networks, Policy, Trajectories
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -46,13 +48,23 @@ def restore_array(state: State, name: str, shape: tuple[int, ...]) -> Array:
     return array
 
 
+def given_settings(settings: Settings | Mapping[str, Any] | None) -> dict[str, Any]:
+    """The values that the user chose."""
+    if isinstance(settings, Settings):
+        return settings.model_dump(exclude_unset=True)
+    if settings is not None and not isinstance(settings, Mapping):
+        neat_python.refuse_file(settings)
+        raise ValueError(f"settings must be a dict of names and values, got {settings!r:.60}")
+    return dict(settings or {})
+
+
 class Agent(ABC, Generic[SettingsT]):
     """A search for a network. Higher fitness is better.
 
     `metadata` is the env's, for its optional hints. `start` is a policy to search from.
     """
 
-    settings_type: ClassVar[type[Settings]]
+    settings_type: ClassVar[type[Settings]] = Settings
     wants_visits = False
     """Whether `tell` uses `Experience.visits`, where the env has states."""
     wants_observations = False
@@ -76,9 +88,7 @@ class Agent(ABC, Generic[SettingsT]):
         )
         if start is not None:
             start.check_fit(self.interface)
-        if isinstance(settings, Settings):
-            settings = settings.model_dump(exclude_unset=True)
-        checked: Any = self.settings_type(**(settings or {}))
+        checked: Any = self.settings_type(**given_settings(settings))
         self.settings: SettingsT = checked
         self.rng = np.random.default_rng(seed)
         self.generation = 0
@@ -89,7 +99,7 @@ class Agent(ABC, Generic[SettingsT]):
     def ask(self) -> Networks:
         """This generation's networks. Asking again before `tell` gives the same ones."""
         if self._asked is None:
-            self._asked = self._propose()
+            self._asked = contract.checked(self, "_propose", self._propose(), self.population)
         return self._asked
 
     def tell(self, fitness: ArrayLike, experience: Experience | None = None) -> None:
@@ -104,7 +114,8 @@ class Agent(ABC, Generic[SettingsT]):
         if not (finite := np.isfinite(values)).all():
             index = finite.argmin()
             raise ValueError(f"fitness must be finite, got {values[index]} for network {index}")
-        self._contender = self._learn(self._asked, values, experience or Experience())
+        contender = self._learn(self._asked, values, experience or Experience())
+        self._contender = contract.checked(self, "_learn", contender, 1)
         self._asked = None
         self.generation += 1
 
@@ -155,7 +166,7 @@ class Agent(ABC, Generic[SettingsT]):
 
     @abstractmethod
     def _propose(self) -> Networks:
-        """Build this generation's networks."""
+        """Build this generation's networks. Your own agent may give a list of them."""
 
     @abstractmethod
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:

@@ -15,6 +15,7 @@ from tweann.train.config import RunConfig
 from tweann.train.folder import RunFolder
 from tweann.train.plots import draw_curves, draw_network
 from tweann.train.rollouts import Recipe, Rollouts
+from tweann.train.stored import Stored
 from tweann.train.trainer import Trainer
 
 from . import neat_python
@@ -45,11 +46,11 @@ def _checkpoints(folder: Path, size: int) -> tuple[float, float]:
     config = RunConfig(env=env, env_kwargs={}, agent="neat", settings=settings, seed=0)
     with Rollouts(Recipe(env)) as rollouts:
         trainer = Trainer(config, rollouts)
-        trainer.step()
+        next(trainer.generations(resumable=True))
     theirs = neat_python.population(64, 2, size)
     keeper = neat.Checkpointer(1, filename_prefix=str(folder / "peer"))
     saves = (
-        partial(RunFolder(folder).save, trainer),
+        partial(RunFolder(folder).save, trainer, Stored(config=trainer.config)),
         partial(keeper.save_checkpoint, theirs.config, theirs.population, theirs.species, 0),
     )
     with contextlib.redirect_stdout(io.StringIO()):

@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+from . import neat_python
+
 PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT_BYTES = 64 * 2**20
 _HEAD = 100  # bytes
-_VERSIONS = {"policy": 2, "run": 1, "checkpoint": 1, "study": 2}
+_VERSIONS = {"policy": 2, "run": 2, "checkpoint": 2, "study": 2}
 """Of the format that this release writes. It reads the earlier ones too."""
 
 
@@ -74,10 +76,10 @@ def reading(path: PathLike, kind: str) -> Iterator[None]:
     """Name the file in any complaint about its content."""
     try:
         yield
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not a usable {kind}: save it as UTF-8 text") from None
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not a usable {kind}: {error}") from None
+        neat_python.refuse_file(path)
+        cause = "save it as UTF-8 text" if isinstance(error, UnicodeDecodeError) else error
+        raise ValueError(f"{path} is not a usable {kind}: {cause}") from None
 
 
 def stamp(kind: str) -> dict[str, Any]:
@@ -85,8 +87,8 @@ def stamp(kind: str) -> dict[str, Any]:
     return {"format": f"tweann-{kind}", "version": _VERSIONS[kind]}
 
 
-def parse_stamped(text: str, kind: str) -> dict[str, Any]:
-    """Parse a JSON document, check its stamp, and return the rest."""
+def parse_stamped(text: str, kind: str) -> tuple[int, dict[str, Any]]:
+    """Parse a JSON document and check its stamp. Return its format version, and the rest."""
     document, expected = json.loads(text), stamp(kind)
     if not isinstance(document, dict) or document.pop("format", None) != expected["format"]:
         raise ValueError(f'it does not say "format": "{expected["format"]}"')
@@ -95,4 +97,4 @@ def parse_stamped(text: str, kind: str) -> dict[str, Any]:
         raise ValueError(
             f"its format version is {version!r:.20}, and this release reads up to {newest}"
         )
-    return document
+    return version, document

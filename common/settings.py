@@ -5,6 +5,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from . import neat_python
+
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -33,7 +35,8 @@ def _explain(error: ValidationError, model: type[Settings]) -> str:
     name = ".".join(map(str, fault["loc"]))
     match fault["type"]:
         case "extra_forbidden":
-            return f"unknown key {name!r}; the keys are {', '.join(model.model_fields)}"
+            neat_python.refuse_key(name)
+            return f"unknown key {name!r}; the keys are {', '.join(model.model_fields) or 'none'}"
         case "missing":
             return f"the key {name!r} is missing"
         case "value_error":

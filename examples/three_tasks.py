@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from PIL import Image
 
-from tweann.train.evaluation import open_policy
+from tweann.train.sources import open_policy
 
 HEIGHT, RATE, SECONDS = 270, 12, 12
 

@@ -30,10 +30,12 @@ def save_state(path: Path, state: State) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def load_state(path: Path) -> State:
-    """Read what `save_state` wrote. Nothing in the file can run code."""
+def load_state(path: Path) -> tuple[int, State]:
+    """The format version, and what `save_state` wrote. Nothing in the file can run code."""
 
     def put_back(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(put_back, value))
         if not isinstance(value, dict):
             return value
         return (
@@ -45,6 +47,7 @@ def load_state(path: Path) -> State:
             members = zipfile.ZipFile(file).infolist()
             if sum(member.file_size for member in members) > path.stat().st_size:
                 raise ValueError("it is compressed, which ours never are")
-            return dict(put_back(parse_stamped(arrays[_DOCUMENT].tobytes().decode(), "checkpoint")))
+            version, state = parse_stamped(arrays[_DOCUMENT].tobytes().decode(), "checkpoint")
+            return version, dict(put_back(state))
     except (EOFError, KeyError, MemoryError, NotImplementedError, zipfile.BadZipFile) as error:
         raise ValueError(f"it is damaged ({error})") from None

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from ..agents import agent_type
+from ..agents import AgentLike, agent_type
 from ..common.settings import Settings
+from .rollouts import Form
 from .rollouts.rollouts import MAX_EPISODES
 
 _Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
@@ -45,6 +46,9 @@ class RunConfig(Protocol):
     env: str | None
     """None where a function made the env."""
     env_kwargs: dict[str, Any]
+    wrappers: list[str] = []  # noqa: RUF012
+    function: Form | None = None
+    """In a run of `evolve`, which has no env."""
     agent: str
     settings: dict[str, Any]
     seed: Annotated[int, Field(ge=0)]
@@ -53,8 +57,8 @@ class RunConfig(Protocol):
         """A checked copy with some values changed."""
         return RunConfig(**dict(self) | values)
 
-    def spelt_out(self) -> "RunConfig":
+    def spelt_out(self, agent: AgentLike | None = None) -> "RunConfig":
         """With every setting of the agent written out, so that it outlives a change of defaults."""
         return self.with_values(
-            settings=agent_type(self.agent).settings_type(**self.settings).model_dump()
+            settings=agent_type(agent or self.agent).settings_type(**self.settings).model_dump()
         )

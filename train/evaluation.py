@@ -4,27 +4,18 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.resources import files
 from math import inf
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..agents import Policy, load_policy
-from ..common.files import PathLike
-from .folder import RunFolder, stored_env
-from .rollouts import Allowance, EnvLike, LimitReached, Purpose, Recipe, Rollouts
+from ..agents import Policy
+from .rollouts import Allowance, EnvLike, Foreign, LimitReached, Purpose, Recipe, Rollouts, Wrappers
+from .rollouts.results import Plan
+from .rollouts.rollouts import choose_episodes
+from .sources import open_policy
 
-PRETRAINED = Path(str(files(__package__))) / "pretrained"
 _EPISODES, _NATIVE_STEPS, _UNLIMITED_STEPS = 100, 300_000, 1_000_000
-_SHIPPED = {
-    "KalyanGrid-v0": "gridworld",
-    "ContinuousPursuit-v0": "pursuit",
-    "DoublePole-v0": "pole",
-    "Platformer-v0": "platformer",
-    "MarioAI-v0": "platformer",
-}
 
 
 @dataclass(frozen=True)
@@ -53,10 +44,11 @@ class Evaluation:
 
 
 def evaluate(
-    source: Policy | PathLike,
+    source: Any,
     env: EnvLike | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers | None = None,
     episodes: int | None = None,
     seed: int = 0,
     jobs: int = 1,
@@ -64,18 +56,22 @@ def evaluate(
 ) -> Evaluation:
     """Play a policy on episodes that no run trains, chooses or tests on.
 
-    `source` is a policy, its file, a run folder, or the id of an env with a shipped policy. The
-    last two know their env; `env` and `env_kwargs` change it. By default it plays 100 episodes,
-    or on a native vector env as many as fill about 300,000 steps. With `max_seconds` it plays
-    fewer where they would take longer, and raises `TimeoutError` if not one ends in that time.
+    `source` is a run, a run folder or the id of an env with a shipped policy, which know their
+    env; `env`, `env_kwargs` and `wrappers` change it. Or it is a policy, a policy file, a function
+    of an observation, a model with `predict`, or "baseline", which need `env`. All get the same
+    episodes.
+
+    By default it plays 100 episodes, or on a native vector env as many as fill about 300,000
+    steps. With `max_seconds` it plays fewer where they would take longer, and raises
+    `TimeoutError` if not one ends in that time.
     """
-    policy, recipe = open_policy(source, env, env_kwargs)
+    policy, recipe = open_policy(source, env, env_kwargs, wrappers)
     with Rollouts(recipe, jobs) as rollouts:
         return measure(policy, rollouts, episodes, seed, max_seconds)
 
 
 def measure(
-    policy: Policy,
+    policy: Policy | Foreign,
     rollouts: Rollouts,
     episodes: int | None,
     seed: int,
@@ -103,11 +99,17 @@ def measure(
 
 
 def _play(
-    policy: Policy, rollouts: Rollouts, episodes: int, seed: int, allowance: Allowance
+    policy: Policy | Foreign, rollouts: Rollouts, episodes: int, seed: int, allowance: Allowance
 ) -> Evaluation:
     if seed < 0:
         raise ValueError(f"seed must be a whole number from 0 up, got {seed}")
-    results = rollouts.play(policy.network, episodes, Purpose.EVALUATION, (seed,), allowance)
+    if isinstance(policy, Policy):
+        results = rollouts.play(policy.network, episodes, Purpose.EVALUATION, (seed,), allowance)
+    else:
+        assert isinstance(rollouts.recipe, Recipe)
+        lanes = rollouts.lanes_each(1, episodes)
+        plan = Plan(*choose_episodes(episodes, lanes, Purpose.EVALUATION, (seed,)))
+        results = policy.play(rollouts.recipe, plan, allowance)
     mean = float(results.returns[0])
     return Evaluation(
         episodes=episodes,
@@ -119,26 +121,3 @@ def _play(
         if np.isnan(results.successes).all()
         else float(np.nansum(results.successes) / episodes),
     )
-
-
-def open_policy(
-    source: Policy | PathLike, env: EnvLike | None, env_kwargs: Mapping[str, Any] | None
-) -> tuple[Policy, Recipe]:
-    """A policy and the env to play it in, checked against each other."""
-    if isinstance(source, Policy):
-        policy = source
-    elif Path(source).is_file():
-        policy = load_policy(source)
-    else:
-        if not Path(source).exists() and (shipped := _SHIPPED.get(str(source))):
-            source, env = PRETRAINED / shipped, env or str(source)
-        folder = RunFolder(source)
-        env, env_kwargs = stored_env(folder.read_config(), env, env_kwargs)
-        policy = load_policy(folder.policy_file)
-    if env is None:
-        raise ValueError(
-            "a policy alone does not say where to play: give --env-id (env= in Python)"
-        )
-    recipe = Recipe(env, env_kwargs)
-    policy.check_fit(recipe.interface, recipe.name)
-    return policy, recipe

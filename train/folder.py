@@ -1,50 +1,34 @@
 """A run folder: what is in it, and how it is written so that a kill loses nothing."""
 
 import json
-import platform
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from importlib.metadata import version
+import logging
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from ..agents import Policy, load_policy
-from ..common.files import PathLike, parse_stamped, read_text, reading, stamp, write_text
+from ..agents.contract import check_resumable
+from ..common.files import (
+    PathLike,
+    opens_with,
+    parse_stamped,
+    read_text,
+    reading,
+    stamp,
+    unless_held,
+    write_text,
+)
 from .checkpoint import load_state, save_state
 from .config import Limits, RunConfig
-from .rollouts import EnvLike
+from .provenance import versions
+from .stored import Stored, refusal
 from .tables import read_numbers, write_table
 from .trainer import Row, Trainer
 from .upgrade import config_from_version_1, from_version_1
 
-_LIBRARIES = ("tweann", "gymnasium", "numpy", "numba", "cma")
-_CODE_ARGUMENTS = {"classpath"}
-"""Env arguments that name code to run. A stored one is never used."""
-
-
-@contextmanager
-def exclusively(folder: Path) -> Iterator[None]:
-    """Hold a folder against other processes. The system frees it if this one dies."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / ".lock", blocking=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise ValueError(f"another process is working in {folder}") from None
-    try:
-        yield
-    finally:
-        with suppress(PermissionError):  # Windows removes it on release instead
-            Path(lock.lock_file).unlink(missing_ok=True)
-        lock.release()
-
-
-def versions() -> dict[str, str]:
-    """Of what a result depends on."""
-    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+REMEDY = "close it and run `tweann resume`"
 
 
 class RunFolder:
@@ -59,34 +43,41 @@ class RunFolder:
         self.policy_file = self.path / "policy.json"
         self.curve_file = self.path / "curve.png"
         self.network_file = self.path / "network.png"
+        self.episode_file = self.path / "episode.gif"
 
-    def create(self, config: RunConfig, start: Policy | None) -> None:
-        """Begin a run here."""
-        for file in (file for file in vars(self).values() if file != self.path):
-            if file.exists():
+    def create(self, stored: Stored, start: Policy | None) -> None:
+        """Begin a run here. It may take the place of one that never finished a generation."""
+        spare = [self.path]
+        if opens_with(self.config_file, "tweann-run"):
+            spare += [self.config_file, self.start_file]
+        for file in (file for file in vars(self).values() if file not in spare and file.exists()):
+            if len(spare) > 1:
                 raise ValueError(
-                    f"{self.path} already holds a run ({file.name}): "
-                    "resume it, or choose another folder"
+                    f"{self.path} already holds a run: resume it, or choose another folder"
                 )
+            raise ValueError(f"the run would replace {file}: choose another folder")
         if start:
             start.save(self.start_file)
-        self.write_config(config)
+        else:
+            self.start_file.unlink(missing_ok=True)
+        self.write(stored)
 
-    def write_config(self, config: RunConfig) -> None:
+    def write(self, stored: Stored) -> None:
         """Replace `config.json`."""
-        document = stamp("run") | _plain(config) | {"versions": versions()}
+        rest = stored.model_dump()
+        document = stamp("run") | rest.pop("config") | rest
         write_text(self.config_file, json.dumps(document, indent=2) + "\n")
 
-    def read_config(self) -> RunConfig:
-        """The stored config."""
+    def read(self) -> Stored:
+        """The content of `config.json`."""
         if not self.config_file.exists():
             raise ValueError(f"{self.path} is not a run folder: it has no config.json")
         with reading(self.config_file, "run config"):
-            document = parse_stamped(read_text(self.config_file), "run")
-            document.pop("versions", None)
-            return RunConfig(
-                **document if "measure" in document else config_from_version_1(document)
-            )
+            version, document = parse_stamped(read_text(self.config_file), "run")
+            beside = document.keys() & Stored.model_fields.keys() - {"config"}
+            rest = {key: document.pop(key) for key in beside}
+            config = config_from_version_1(document) if version == 1 else document
+            return Stored(config=RunConfig(**config), **rest)
 
     def read_start(self) -> Policy | None:
         """The policy that the run began from, if any."""
@@ -100,72 +91,76 @@ class RunFolder:
                 raise ValueError(f"{self.metrics_file} has no figures in a column {column!r}")
         return rows
 
-    def save(self, trainer: Trainer) -> None:
-        """Store the run as it stands."""
-        save_state(self.checkpoint_file, trainer.state() | {"config": _identity(trainer.config)})
-        Policy(trainer.saved_champion).save(self.policy_file)
+    def save(self, trainer: Trainer, stored: Stored, is_last: bool = True) -> None:
+        """Store the run as it stands. A file that is open elsewhere waits for the next time."""
+        known = {"config": _identity(stored.config), "problem": trainer.recipe.identity()}
+        try:
+            save_state(self.checkpoint_file, trainer.state() | known)
+        except PermissionError:
+            if is_last or not self.checkpoint_file.exists():
+                raise
+            return
         columns = dict.fromkeys(key for row in trainer.metrics for key in row)
-        write_table(self.metrics_file, trainer.metrics, list(columns))
+        with unless_held(REMEDY if is_last else None):
+            Policy(trainer.saved_champion).save(self.policy_file)
+        with unless_held(REMEDY if is_last else None):
+            write_table(self.metrics_file, trainer.metrics, list(columns))
 
-    def load_into(self, trainer: Trainer) -> None:
+    def load_into(self, trainer: Trainer, stored: Stored) -> None:
         """Bring a new trainer to the last checkpoint."""
         if not self.checkpoint_file.exists():
             if self.policy_file.exists():
                 raise ValueError(f"{self.path} has lost its checkpoint.npz, so it cannot resume")
             return
+        check_resumable(type(trainer.agent))
         with reading(self.checkpoint_file, "checkpoint here"):
-            state = load_state(self.checkpoint_file)
+            version, state = load_state(self.checkpoint_file)
             try:
-                state = state if "referee" in state else from_version_1(state, trainer)
-                _check_unchanged(state["config"], _identity(trainer.config))
+                state = from_version_1(state, trainer) if version == 1 else state
+                _check_unchanged(state["config"], _identity(stored.config))
                 trainer.restore(state)
+                change = _change(state.get("problem", {}), trainer.recipe.identity())
             except (AttributeError, IndexError, KeyError, TypeError) as error:
                 raise ValueError(f"it is damaged ({error!r})") from None
+        if change:
+            raise refusal(self.path, change)
 
 
-def stored_env(
-    config: RunConfig, env: EnvLike | None, kwargs: Mapping[str, Any] | None
-) -> tuple[Any, dict[str, Any]]:
-    """The env and arguments of a stored run, where the user's own take precedence.
-
-    A file never chooses code to run: an id that imports a module must come from the user.
-    """
-    stored = {k: v for k, v in config.env_kwargs.items() if k not in _CODE_ARGUMENTS}
-    if env is None and config.env is None:
-        raise ValueError("a function made this run's env: in Python, pass it again as env=")
-    if env is None and ":" in str(config.env):
-        raise ValueError(
-            f"this run's env, {config.env!r}, imports a module: if you trust it, pass that id "
-            "as --env-id (env= in Python)"
-        )
-    for name, value in stored.items():
-        if isinstance(value, dict) and _NOT_STORED in value and name not in (kwargs or {}):
-            raise ValueError(f"the env argument {name!r} could not be stored: pass it again")
-    return env or config.env, stored | dict(kwargs or {})
-
-
-_NOT_STORED = "$not stored"
-
-
-def _plain(config: RunConfig) -> dict[str, Any]:
-    """As JSON values. Env arguments that have no such form are marked."""
-
-    def simplify(value: Any) -> Any:
-        return (
-            value.item() if isinstance(value, np.generic) else {_NOT_STORED: type(value).__name__}
-        )
-
-    return dict(json.loads(json.dumps(dict(config), default=simplify)))
+def noting_versions(stored: Stored, generation: int) -> Stored:
+    """With a record of this session's libraries, if they are not those of the last."""
+    before, now = stored.resumed_with[-1] if stored.resumed_with else stored.versions, versions()
+    changes = [f"{k} {before.get(k)} is now {v}" for k, v in now.items() if before.get(k) != v]
+    if not changes:
+        return stored
+    logging.getLogger("tweann").warning(
+        f"Since this run last went on, {', '.join(changes)}. "
+        "It may not end exactly as an unbroken run would."
+    )
+    record = [*stored.resumed_with, {"generation": generation} | now]
+    return stored.model_copy(update={"resumed_with": record})
 
 
 def _identity(config: RunConfig) -> dict[str, Any]:
     """All that may not change within a run."""
-    return {key: value for key, value in _plain(config).items() if key not in Limits.model_fields}
+    return dict(json.loads(json.dumps(config.model_dump(exclude=set(Limits.model_fields)))))
 
 
 def _check_unchanged(stored: dict[str, Any], now: dict[str, Any]) -> None:
-    # A later release may add settings, whose defaults keep the old behaviour.
-    now["settings"] = {key: now["settings"].get(key) for key in stored["settings"]}
     for key, value in stored.items():
-        if now[key] != value:
+        # A later release may add settings, whose defaults keep the old behaviour.
+        kept = {name: now[key].get(name) for name in value} if key == "settings" else now[key]
+        if json.dumps(kept, sort_keys=True) != json.dumps(value, sort_keys=True):
             raise ValueError(f"it was made with another {key}: {value!r:.200}")
+
+
+def _change(before: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
+    """How an env differs from the run's, as far as both are known."""
+    known = before.keys() & now.keys()
+    if "made" in known and json.dumps(before["made"]) != json.dumps(now["made"]):
+        return "the run was on {}, with the step limit {} and {}".format(*before["made"])
+    if "answers" in known:
+        steps = min(len(before["answers"]), len(now["answers"]))
+        pair = before["answers"][:steps], now["answers"][:steps]
+        if not np.allclose(*pair, rtol=1e-4, atol=1e-6, equal_nan=True):
+            return "this env answers the same seeds and actions otherwise than the run's did"
+    return None

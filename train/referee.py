@@ -11,7 +11,7 @@ from .champion import Champion
 from .config import RunConfig
 from .limits import CLOSING_SHARE, Budget
 from .noise import Noise
-from .rollouts import Purpose, Recipe, Results
+from .rollouts import Problem, Purpose, Results
 from .rollouts.lanes import MAX_UNLIMITED_STEPS, NEVER_ENDS
 
 _CHALLENGE_SHARE = 0.05  # of the run's episodes and steps
@@ -40,7 +40,7 @@ class _Ledger:
 class Referee:
     """Judges what an agent offers. It knows nothing of how the agent searches."""
 
-    def __init__(self, config: RunConfig, recipe: Recipe, budget: Budget) -> None:
+    def __init__(self, config: RunConfig, recipe: Problem, budget: Budget) -> None:
         self._config, self._recipe, self._budget = config, recipe, budget
         self.champion, self.noise, self._ledger = Champion(), Noise(), _Ledger()
         self._tested: tuple[Networks, int, tuple[float, float | None]] | None = None
@@ -80,6 +80,9 @@ class Referee:
         best = float(results.returns.max())
         if self._ledger.mastered:
             pass
+        elif self._recipe.is_relative:  # no earlier champion's fitness compares with this one
+            champion.crown(played[int(results.returns.argmax())], best)
+            champion.reached = best
         elif self.is_exact:
             self._review_exactly(contender, results, played)
         else:

@@ -1,56 +1,44 @@
 """`train` and `resume`: a trainer, a folder and a progress bar, run to the end."""
 
+import re
 import shlex
 import sys
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property
+from math import isclose
 from pathlib import Path
 from typing import Any
 
-from ..agents import Networks, Policy, load_policy
-from ..common.files import PathLike
+from ..agents import AgentLike, agent_name
+from ..agents.base import given_settings
+from ..common.files import PathLike, unless_held
+from ..common.imports import name_of, short_name
 from ..common.settings import Settings
+from .arguments import completed
 from .config import Limits, Measure, RunConfig
-from .folder import RunFolder, exclusively, stored_env
+from .folder import REMEDY, RunFolder, noting_versions
+from .lock import exclusively
 from .progress import progress_bar
-from .rollouts import EnvLike, Recipe, Rollouts
+from .rollouts import EnvLike, Fitness, Purpose, Recipe, Rollouts, Wrappers
+from .run import Run
+from .sources import Source, find_policy
 from .status import Status
-from .trainer import Row, Trainer
+from .stored import Stored, refusal
+from .trainer import Trainer
 
 _SAVE_SECONDS = 1.0
 _SAVE_SHARE = 0.05  # of the run's time, at most
-
-
-@dataclass(frozen=True)
-class Run:
-    """A run's results so far."""
-
-    config: RunConfig
-    metrics: list[Row]
-    """One dict a generation, as in `metrics.csv`."""
-    champion: Networks
-    ending: str | None
-    """The name of the limit that ended the run, or "mastered": the champion never loses."""
-    out: Path | None
-
-    @cached_property
-    def policy(self) -> Policy:
-        """The champion, ready to play."""
-        return Policy(self.champion)
-
 
 Callback = Callable[[Run], bool | None]
 
 
 def train(
-    env: EnvLike,
-    agent: str = "auto",
+    env: EnvLike | Fitness,
+    agent: AgentLike = "auto",
     *,
     env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers = (),
     settings: Mapping[str, Any] | Settings | None = None,
     generations: int | None = None,
     max_episodes: int | None = None,
@@ -62,7 +50,7 @@ def train(
     test_every: int = 1,
     measure: Measure = "champion",
     seed: int = 0,
-    start: Policy | PathLike | None = None,
+    start: Source | None = None,
     out: PathLike | None = None,
     jobs: int = 1,
     callback: Callback | None = None,
@@ -71,13 +59,15 @@ def train(
     """Evolve a network for an env, given by its id or by a function that makes it.
 
     Args:
-        agent: a name in `tweann.agents.AGENTS`; `settings` are that agent's.
+        agent: a name in `tweann.agents.AGENTS`, or a subclass of `Agent`, also as "module:Class".
+            `settings` are that agent's.
+        wrappers: classes or functions to wrap the env in, also as "module:Class".
         generations, max_episodes, max_steps, max_seconds, target_return: the run ends at the
             first that it meets. With none: the env's `reward_threshold`, or 300 generations.
         episodes: for each network in each generation. By default it follows the noise in fitness.
         test_episodes, test_every, measure: the reported test, how often, and of whom: the
             "champion", or each "generation-best".
-        start: a policy, or its file, to search from.
+        start: a policy to search from: also a run, a folder, a file, or a shipped policy's id.
         out: a folder for the run. Without one, nothing is written.
         jobs: processes to play episodes in. The result is the same for any number.
         callback: called with the run after each generation. Returning True ends the run.
@@ -85,8 +75,10 @@ def train(
     config = RunConfig(
         env=env if isinstance(env, str) else None,
         env_kwargs=dict(env_kwargs or {}),
-        agent=agent,
-        settings=dict(settings or {}),
+        wrappers=list(map(name_of, wrappers)),
+        function=env.form if isinstance(env, Fitness) else None,
+        agent=agent_name(agent),
+        settings=given_settings(settings),
         seed=seed,
         generations=generations,
         max_episodes=max_episodes,
@@ -98,15 +90,18 @@ def train(
         test_every=test_every,
         measure=measure,
     )
-    if start is not None and not isinstance(start, Policy):
-        start = load_policy(start)
-    with Rollouts(Recipe(env, env_kwargs), jobs) as rollouts, ExitStack() as stack:
-        trainer = Trainer(config, rollouts, start)
-        folder = None if out is None else RunFolder(out)
-        if folder:
-            stack.enter_context(exclusively(folder.path))
-            folder.create(trainer.config, start)
-        return _finish(trainer, folder, callback, progress)
+    policy = None if start is None else find_policy(start, env_kwargs)
+    stored = None if out is None else Stored.of(config, env, Path(out))
+    problem = env if isinstance(env, Fitness) else Recipe(env, env_kwargs, wrappers)
+    policy = policy and policy.fitted(problem.interface, problem.name)
+    with Rollouts(problem, jobs) as rollouts:
+        trainer = Trainer(config, rollouts, policy, agent)
+        if out is None or stored is None:
+            return _finish(trainer, None, callback, progress)
+        folder, stored = RunFolder(out), stored.with_config(trainer.config)
+        with exclusively(folder.path):
+            folder.create(stored, policy)
+            return _finish(trainer, (folder, stored), callback, progress)
 
 
 def resume(
@@ -119,18 +114,22 @@ def resume(
     target_return: float | None = None,
     env: EnvLike | None = None,
     env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers | None = None,
+    fitness: Callable[[Any], Any] | None = None,
+    agent: AgentLike | None = None,
     jobs: int = 1,
     callback: Callback | None = None,
     progress: bool = True,
 ) -> Run:
     """Go on with a stored run, to the very result of one that never stopped.
 
-    Limits are new totals: if any is given, they replace all the stored ones. `env` and
-    `env_kwargs` are for what a file cannot hold, or may not choose: a function, an id that
-    imports a module, a classpath.
+    Limits are new totals: if any is given, they replace all the stored ones. `env`, `env_kwargs`,
+    `wrappers`, `fitness` and `agent` are for what a file cannot hold or may not choose: functions,
+    objects, and names that import a module. They must be those that the run had.
     """
-    folder = RunFolder(out)
-    config = folder.read_config()
+    folder, kwargs, env = RunFolder(out), dict(env_kwargs or {}), fitness or env
+    stored = folder.read()
+    config, agent = stored.config, stored.agent(agent)
     limits = Limits(
         generations=generations,
         max_episodes=max_episodes,
@@ -140,26 +139,60 @@ def resume(
     )
     if limits != Limits():
         config = config.with_values(**dict(limits))
-    recipe = Recipe(*stored_env(config, env, env_kwargs))
-    config = config.with_values(env_kwargs=config.env_kwargs | dict(env_kwargs or {}))
-    with exclusively(folder.path), Rollouts(recipe, jobs) as rollouts:
-        trainer = Trainer(config, rollouts, folder.read_start())
-        folder.load_into(trainer)
-        folder.write_config(trainer.config)
-        return _finish(trainer, folder, callback, progress)
+    if change := stored.change(env, kwargs, wrappers, folder.path):
+        raise refusal(folder.path, change)
+    problem = stored.problem(env, kwargs, wrappers)
+    config = config.with_values(env_kwargs=completed(config.env_kwargs, kwargs))
+    with exclusively(folder.path), Rollouts(problem, jobs) as rollouts:
+        trainer = Trainer(config, rollouts, folder.read_start(), agent)
+        stored = stored.with_config(trainer.config)
+        folder.load_into(trainer, stored)
+        if isinstance(problem, Fitness) and not _scores_as_before(trainer, rollouts):
+            raise refusal(folder.path, "this function gives the champion another fitness")
+        folder.write(stored := noting_versions(stored, len(trainer.metrics)))
+        return _finish(trainer, (folder, stored), callback, progress)
+
+
+def _scores_as_before(trainer: Trainer, rollouts: Rollouts) -> bool:
+    """Whether the champion still earns its fitness. True where luck leaves that open."""
+    if not trainer.metrics or not trainer.referee.is_exact or trainer.recipe.is_relative:
+        return True
+    first, second = rollouts.play(trainer.champion, 2, Purpose.VALIDATION, ()).totals[0]
+    return first != second or isclose(first, trainer.referee.champion.mean, rel_tol=1e-5)
+
+
+def resume_command(out: Path, config: RunConfig) -> str:
+    """What to type to go on with a run, quoted for this system's shell."""
+    if config.env is None:
+        return f"resume({str(out)!r}, {'fitness' if config.function else 'env'}=...)"
+    named = [("--env-id", config.env), ("--agent", config.agent)]
+    named += [("--wrapper", wrapper) for wrapper in config.wrappers]
+    words = ["tweann", "resume", str(out), *(w for pair in named if ":" in pair[1] for w in pair)]
+    if sys.platform == "win32":
+        return " ".join(
+            word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"' for word in words
+        )
+    return shlex.join(words)
 
 
 def _finish(
-    trainer: Trainer, folder: RunFolder | None, callback: Callback | None, shown: bool
+    trainer: Trainer, home: tuple[RunFolder, Stored] | None, callback: Callback | None, shown: bool
 ) -> Run:
+    folder, problem = home and home[0], trainer.recipe
+    title = f"{short_name(trainer.config.agent)} on {problem.name}"
+
     def snapshot() -> Run:
-        out = folder.path if folder else None
-        return Run(trainer.config, trainer.metrics, trainer.champion, trainer.ending, out)
+        results = trainer.metrics, trainer.champion, trainer.ending
+        return Run(trainer.config, *results, folder.path if folder else None, title, problem)
+
+    def save(is_last: bool) -> None:
+        if home:
+            home[0].save(trainer, home[1], is_last)
 
     # A generation that is cut short is not stored: resuming plays it again, with the same result.
     is_saving, next_save = False, 0.0
     try:
-        with progress_bar(trainer.config.agent, shown) as update:
+        with progress_bar(short_name(trainer.config.agent), shown) as update:
             status = Status(trainer, update)
             for _ in trainer.generations(resumable=folder is not None):
                 status.after_generation()
@@ -167,19 +200,18 @@ def _finish(
                     break
                 if folder and (began := time.monotonic()) >= next_save:
                     is_saving = True  # a save that fails is not tried twice
-                    folder.save(trainer)
+                    save(is_last=False)
                     is_saving = False
                     next_save = began + max(_SAVE_SECONDS, (time.monotonic() - began) / _SAVE_SHARE)
             status.after_generation()
     except KeyboardInterrupt:
         if folder and shown:
-            print(
-                f"Stopped. To go on: tweann resume {shlex.quote(str(folder.path))}", file=sys.stderr
-            )
+            command = resume_command(folder.path, trainer.config)
+            print(f"Stopped. To go on: {command}", file=sys.stderr)
         raise
     finally:
-        if folder and not is_saving and trainer.metrics:
-            folder.save(trainer)
+        if not is_saving and trainer.metrics:
+            save(is_last=True)
     run = snapshot()
     if not run.metrics:
         warnings.warn(
@@ -188,7 +220,8 @@ def _finish(
     elif folder:
         from .plots import draw_curves, draw_network
 
-        title = f"{trainer.config.agent} on {trainer.recipe.name}"
-        draw_curves({title: run.metrics}, folder.curve_file)
-        draw_network(run.champion, folder.network_file)
+        with unless_held(REMEDY):
+            draw_curves({title: run.metrics}, folder.curve_file)
+        with unless_held(REMEDY):
+            draw_network(run.champion, folder.network_file, metadata=problem.metadata)
     return run

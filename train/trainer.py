@@ -1,13 +1,16 @@
 """The training loop: propose, play, learn, judge, record."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from ..agents import Experience, Networks, Policy, agent_type
+from ..agents import AgentLike, Experience, Networks, Policy, agent_type
 from ..agents.base import State
+from ..agents.contract import checked_report, copied_state
+from ..agents.networks.spaces import without_dtypes
 from .config import DEFAULT_GENERATIONS, RunConfig
 from .limits import Budget
 from .referee import Referee
@@ -29,10 +32,17 @@ def size_of(network: Networks) -> Row:
 class Trainer:
     """A run in memory. No generation depends on a limit, so a run can always be extended."""
 
-    def __init__(self, config: RunConfig, rollouts: Rollouts, start: Policy | None = None) -> None:
+    def __init__(
+        self,
+        config: RunConfig,
+        rollouts: Rollouts,
+        start: Policy | None = None,
+        agent: AgentLike | None = None,
+    ) -> None:
+        """`agent` is the class that the config names, where the name may not lead to it."""
         self.recipe = recipe = rollouts.recipe
-        self.config = config = self._completed(config)
-        self.agent = agent_type(config.agent)(
+        self.config = config = self._completed(config.spelt_out(agent))
+        self.agent = agent_type(agent or config.agent)(
             recipe.interface.observation_space,
             recipe.interface.action_space,
             config.settings,
@@ -40,7 +50,12 @@ class Trainer:
             metadata=recipe.metadata,
             start=start,
         )
-        self.agent.may_explore = True
+        self.agent.may_explore = recipe.has_rewards
+        if self.agent.exploration and not recipe.has_rewards:
+            raise ValueError(
+                f"{config.agent} learns from the reward of each step, and a fitness function has "
+                "none: choose another agent, or write the problem as an env"
+            )
         reserves = not recipe.metadata.get("deterministic")
         self.budget = Budget(config, rollouts, config.seed, reserves)
         self.referee = Referee(config, recipe, self.budget)
@@ -62,12 +77,12 @@ class Trainer:
             values["target_return"] = self.recipe.reward_threshold
         if limits <= {"target_return"}:
             values["generations"] = DEFAULT_GENERATIONS
-        return config.spelt_out().with_values(**values)
+        return config.with_values(**values)
 
     @property
     def champion(self) -> Networks:
         """The network to save. Before any generation has ended, it is an untrained one."""
-        return self.referee.champion.network or self.agent.ask()[0]
+        return self.recipe.as_played(self.referee.champion.network or self.agent.ask()[0])
 
     @property
     def saved_champion(self) -> Networks:
@@ -75,7 +90,7 @@ class Trainer:
         if self.ending:
             return self.champion
         stored = self._settled["referee"]["champion"]["network"]
-        return Networks.from_state(self.recipe.interface, stored)
+        return self.recipe.as_played(Networks.from_state(self.recipe.interface, stored))
 
     @property
     def metrics(self) -> list[Row]:
@@ -140,7 +155,11 @@ class Trainer:
         }
         is_due = generation == 1 or generation % self.config.test_every == 0
         row |= self._measures(row, self.agent.contender, is_due)
-        return row | self.agent.report() | {"seconds": round(self.budget.seconds, 3)}
+        return (
+            row
+            | checked_report(self.agent, {*row, "seconds"})
+            | {"seconds": round(self.budget.seconds, 3)}
+        )
 
     def _measures(self, row: Row, contender: Networks, is_due: bool) -> Row:
         """The test and the size of the network that the run's `measure` names."""
@@ -180,7 +199,7 @@ class Trainer:
     def _state_now(self) -> State:
         finalists = {str(index): each.state() for index, each in enumerate(self._finalists)}
         return {
-            "agent": self.agent.state(),
+            "agent": copied_state(self.agent),
             "referee": self.referee.state(),
             "finalists": finalists,
         }
@@ -199,7 +218,8 @@ class Trainer:
     def restore(self, state: State) -> None:
         """Go on from a stored state. A run that has closed under the same limits stays closed."""
         interface = self.recipe.interface
-        if any(state["spaces"][key] != value for key, value in interface.description.items()):
+        had = {key: state["spaces"][key] for key in interface.description}
+        if json.dumps(without_dtypes(had)) != json.dumps(without_dtypes(interface.description)):
             raise ValueError(f"the run had {state['spaces']['text']}, but this env has {interface}")
         self.agent.restore(state["agent"])
         self.referee.restore(state["referee"])

@@ -1,9 +1,12 @@
 """Run configs and checkpoints of format version 1, as today's."""
 
+import json
+import re
 from typing import Any
 
 from ..agents import Auto, Policy
 from ..agents.base import State
+from .arguments import LOSSY, NOT_STORED
 from .trainer import Trainer
 
 _DROPPED_AUTO_SETTINGS = ("averages", "detectors", "mirrored", "scale_inputs")
@@ -14,7 +17,18 @@ def config_from_version_1(config: dict[str, Any]) -> dict[str, Any]:
     settings = config.get("settings")
     if config.get("agent") == "auto" and isinstance(settings, dict):
         settings = {k: v for k, v in settings.items() if k not in _DROPPED_AUTO_SETTINGS}
-    return config | {"settings": settings, "measure": "generation-best"}
+    arguments = config.get("env_kwargs")
+    if isinstance(arguments, dict):
+        arguments = {name: _argument(value) for name, value in arguments.items()}
+    return config | {"settings": settings, "env_kwargs": arguments, "measure": "generation-best"}
+
+
+def _argument(value: Any) -> Any:
+    """It stored tuples as lists, and keys of any type as text."""
+    if not isinstance(value, list | dict):
+        return value
+    doubtful = re.search(r'"(\$not stored|-?[\d.]+|true|false|null)":', json.dumps(value))
+    return {NOT_STORED: type(value).__name__} if doubtful else {LOSSY: value}
 
 
 def from_version_1(state: State, trainer: Trainer) -> State:

@@ -19,10 +19,13 @@ class CmaTweannSettings(SearchSettings):
     sigma_floor: Annotated[float, Field(ge=0, le=1)] = 0.5
     """The distribution's shortest axis stays above this share of `sigma`."""
     add_node_rate: Probability = 0.01
-    """In each generation, as is the next."""
+    """Chance that a generation adds a node."""
     add_edge_rate: Probability = 0.1
+    """Chance that a generation adds a link."""
     activation: Activation = "softsign"
+    """Of the hidden nodes and the outputs."""
     bias: bool = False
+    """Whether neurons may have links from the bias."""
 
 
 class CmaTweann(CmaAgent[CmaTweannSettings]):

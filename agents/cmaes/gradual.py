@@ -22,7 +22,9 @@ class GradualSettings(SeamlessSettings):
     stage_length: Annotated[float, Field(gt=0, le=1e6)] = 1.0
     """A stage's generations for each dimension of its search."""
     add_node_rate: Probability = 0.5
+    """Chance that a stage offers a new node."""
     add_edge_rate: Probability = 1.0
+    """Chance that a stage offers a new link."""
     large_growth: Annotated[int, Field(ge=0, le=1000)] = 0
     """After stagnation, add up to this many nodes at once, and four links for each. 0 is off."""
     patience: Annotated[int, Field(ge=1)] = 2

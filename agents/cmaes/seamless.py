@@ -18,6 +18,7 @@ class SeamlessSettings(SearchSettings):
     hidden: Annotated[int, Field(ge=0, le=1000)] = 5
     """The most hidden nodes that a network may have."""
     activation: Activation = "tanh"
+    """Of the hidden nodes and the outputs."""
     epsilon: float = 0.0
     """A link exists when its switch is at least this."""
 

@@ -17,7 +17,8 @@ from ...common.settings import Settings
 from ...common.simd import WIDTH
 from .batch import MAX_HIDDEN, Activation, Links, Networks, check_weights
 from .export import write_standalone
-from .interface import Interface
+from .interface import Decoding, Interface
+from .nets import as_rows
 from .player import Player
 from .spaces import rebuild
 
@@ -47,18 +48,38 @@ class Policy:
         self._player = Player(network)
         self._act: Callable[[], Array] | None = None  # it may compile, so it waits for a call
         self._scalar = isinstance(self.interface.action_space, spaces.Discrete)
+        self._is_function = (
+            self.interface.decoding is Decoding.LINEAR and len(self._box_shape or ()) == 1
+        )
 
     def __call__(self, observation: Any) -> Any:
-        """The action for one observation."""
+        """The action for one observation.
+
+        A policy from a row of numbers to unbounded outputs answers as a fitness function's `net`.
+        """
         if self._act is None:
             self._use_player(1)
             self._act = self._player.bound_to(self._observation)
         if type(observation) is np.ndarray and observation.shape == self._box_shape:
             self._observation[...] = observation
+        elif self._is_function:
+            return self._as_function(observation)
         else:
             self._observation.flat[:] = self.interface.flatten(observation)
         actions = self._act()
         return actions.item() if self._scalar else actions[0, ...].copy()
+
+    def _as_function(self, inputs: Any) -> Any:
+        array = as_rows(inputs, len(self._observation))
+        if array.ndim == 1:
+            return self(array).tolist() if isinstance(inputs, list | tuple) else self(array)
+        if self.network.links.delayed.any() or not len(array):
+            return np.reshape([*map(self, array)], (-1, *(self.interface.action_space.shape or ())))
+        return Player(self.network, len(array)).act(array)
+
+    def activate(self, inputs: Any) -> Any:
+        """The outputs as a list, as in neat-python."""
+        return np.asarray(self(inputs)).tolist()
 
     def _use_player(self, lanes: int) -> None:
         if self._player.num_lanes != lanes:
@@ -135,7 +156,7 @@ class Policy:
     @classmethod
     def from_json(cls, text: str) -> "Policy":
         """The inverse of `to_json`."""
-        stored = _Document(**parse_stamped(text, "policy"))
+        stored = _Document(**parse_stamped(text, "policy")[1])
         both_spaces = map(rebuild, (stored.observation_space, stored.action_space))
         interface = Interface(next(both_spaces), next(both_spaces), stored.num_agents)
         neurons = stored.hidden + interface.num_outputs
@@ -157,7 +178,8 @@ class Policy:
 
 
 def load_policy(path: PathLike) -> Policy:
-    """Read a policy file. It holds only data: loading runs no code."""
+    """Read a policy file, or a run folder's. It holds only data: loading runs no code."""
+    path = Path(path, "policy.json") if Path(path).is_dir() else path
     with reading(path, "policy"):
         return Policy.from_json(read_text(path))
 

@@ -1,14 +1,26 @@
 import json
+import re
+import shutil
+import signal
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
 
 import pygame
 import pytest
 import toys  # noqa: F401
+import typer
 from PIL import Image
 
-from tweann.train import cli, screen
+from tweann.agents import AGENTS
+from tweann.train import cli, plots, screen, train
+from tweann.train.cli.training import _fresh_folder
 from tweann.train.screen.episodes import Episodes
 from tweann.train.screen.window import Window
+
+STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 
 
 @pytest.fixture
@@ -16,6 +28,8 @@ def tweann(tmp_path, monkeypatch, capsys):
     """Runs a command line in an empty folder. Returns its error message, or else its output."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
 
     def run(line):
         monkeypatch.setattr(sys, "argv", ["tweann", *line.split()])
@@ -31,7 +45,6 @@ def test_the_commands_work_together(tweann, tmp_path):
     assert all(
         name in tweann("list") for name in ("KalyanGrid-v0", "neat-behavior", "niching-sweep")
     )
-    assert "population = 150" in tweann("list neat")
     said = tweann("train KalyanGrid-v0 --env size=4 --env action_noise=.2 --generations 2 --gif")
     assert "score" in said
     for name in ("curve.png", "network.png", "episode.gif"):
@@ -59,12 +72,66 @@ def test_an_env_from_the_users_module_is_imported_only_on_their_word(tweann, tmp
     assert "fresh episodes" in tweann("evaluate run --env-id mine:Mine-v0")
 
 
+def test_the_users_own_class_agent_and_wrapper_are_named_alike(tweann, tmp_path, no_pictures):
+    (tmp_path / "own.py").write_text(
+        "from toys import DelayedCue as Cue\nfrom tweann.agents import Neat\nclass Mine(Neat): pass"
+    )
+    named = "--agent own:Mine --wrapper gymnasium.wrappers:FlattenObservation"
+    assert "Champion" in tweann(f"train own:Cue {named} --generations 1 --out run")
+    assert "2 generations" in tweann(f"resume run --env-id own:Cue {named} --generations 2")
+    assert "population = 150" in tweann("list own:Mine")
+    assert "delay = 5" in tweann("list own:Cue")
+
+
+@pytest.mark.parametrize("name", [*AGENTS, "KalyanGrid-v0", "ContinuousPursuit-v0", "MarioAI-v0"])
+def test_list_explains_each_setting_and_argument(tweann, name):
+    _, *entries = tweann(f"list {name}").split("\n\n")
+    assert entries
+    for entry in entries:
+        assert re.fullmatch(r'# [\w"`].*\n(#.*\n)*\w+ = .+\n?', entry)
+
+
+def test_help_has_examples_that_parse(tweann):
+    for name, command in typer.main.get_command(cli.app).commands.items():
+        for example in re.findall(r"(?m)^ +tweann \w+(.*)$", tweann(f"{name} --help")) or [None]:
+            command.make_context(name, example.split())
+
+
+def test_runs_started_at_once_get_folders_of_their_own(tweann):
+    with ExitStack() as stack, ThreadPoolExecutor(8) as threads:
+        folders = set(threads.map(lambda _: stack.enter_context(_fresh_folder("a")), range(8)))
+        assert len(folders) == 8
+
+
+def test_export_spares_its_source(tweann, tmp_path):
+    source = Path(shutil.copy(STORED / "neat/policy.json", tmp_path))
+    assert "is no exported policy" in tweann("export policy.json policy.json")
+    assert source.read_text() == (STORED / "neat/policy.json").read_text()
+
+
+def test_plot_averages_seeds_and_takes_a_study(tweann, tmp_path, monkeypatch, no_pictures):
+    for name, seed, size in [("a", 0, 3), ("b", 1, 3), ("c", 2, 4)]:
+        grid = {"env_kwargs": {"size": size}, "generations": 1, "progress": False}
+        train("KalyanGrid-v0", "seamless", **grid, seed=seed, out=name)
+    drawn = []
+    monkeypatch.setattr(plots, "draw_curves", lambda runs, out, x: drawn.append((x, runs)))
+    for options in ("--x env_steps", "--apart"):
+        tweann(f"plot a b c {options}")
+    assert [(x, {name: len(group) for name, group in runs.items()}) for x, runs in drawn] == [
+        ("env_steps", {"a": 2, "c": 1}),
+        ("episodes", {"a": 1, "b": 1, "c": 1}),
+    ]
+    shutil.copytree(STORED / "study", "study")
+    tweann("plot study --x env_steps --out study.svg")
+    assert "env steps" in (tmp_path / "study.svg").read_text()
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("train KalyanGird-v0", "Did you mean: `KalyanGrid`"),
         ("train KalyanGrid-v0 --agent neet", "the agents are auto, neat"),
-        ("train KalyanGrid-v0 --env sise=3", "unknown key 'sise'; the keys are size"),
+        ("train KalyanGrid-v0 --env sise=3", "unknown key 'sise'; the keys are"),
         ("train KalyanGrid-v0 --env size=big", "size: should be a valid integer, got 'big'"),
         ("train KalyanGrid-v0 --env size", "expected KEY=VALUE"),
         ("train CartPole-v1 --env wind=3", "unexpected keyword argument 'wind'"),
@@ -72,12 +139,17 @@ def test_an_env_from_the_users_module_is_imported_only_on_their_word(tweann, tmp
         ("train KalyanGrid-v0 --episodes 0", "episodes: should be greater"),
         ("train KalyanGrid-v0 --seed -1", "seed: should be greater"),
         ("train KalyanGrid-v0 --jobs 0", "jobs must be"),
-        ("train KalyanGrid-v0 --start none.json", "none.json: No such file"),
+        ("train KalyanGrid-v0 --start none.json", "none.json is not a run folder or a policy file"),
         ("train nowhere:Mine-v0", "No module named 'nowhere'"),
         ("resume .", "not a run folder"),
         ("watch missing", "not a run folder"),
         ("play CartPole-v1", "cannot be played"),
         ("study nothing", "nor one of the studies"),
+        ("train FlappyBird-v0", "give MODULE:ID, as in its_name:FlappyBird-v0"),
+        ("train ALE/Breakout-v5", "give MODULE:ID, as in its_name:ALE/Breakout-v5"),
+        ("train CartPole-v1 --set pop_size=9", "docs/neat-python.md"),
+        ("train CartPole-v1 --wrapper Clip", "expected MODULE:NAME"),
+        ("list neet", "the agents are auto"),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(tweann, tmp_path, line, cause):

@@ -9,7 +9,7 @@ from toys import DelayedCue, Scripted
 
 from tweann.agents import Policy, Seamless
 from tweann.train.rollouts import Purpose, Recipe, Rollouts
-from tweann.train.rollouts.rollouts import _seeds
+from tweann.train.rollouts.rollouts import choose_episodes
 
 
 def random_networks(recipe, count=5):
@@ -34,7 +34,7 @@ def test_rollouts_equal_a_plain_loop_of_whole_episodes(env, kwargs, episodes):
     with Rollouts(recipe) as rollouts:
         results = rollouts.play(networks, episodes, Purpose.TRAINING, (7,), visits=True)
     assert results.episodes.sum() == episodes
-    seeds = _seeds(Purpose.TRAINING, (7,), len(results.episodes)).tolist()
+    seeds = choose_episodes(episodes, len(results.episodes), Purpose.TRAINING, (7,))[0].tolist()
     for index, policy in enumerate(map(Policy, networks)):
         total, steps, visits = 0.0, 0, np.zeros((16, 2))
         for seed, count in zip(seeds, results.episodes, strict=True):
@@ -70,7 +70,7 @@ def test_a_finished_lane_is_not_stepped():
 
 
 def test_purposes_never_share_a_seed():
-    seeds = [set(_seeds(purpose, (0,), 3000).tolist()) for purpose in Purpose]
+    seeds = [set(choose_episodes(3000, 3000, purpose, (0,))[0].tolist()) for purpose in Purpose]
     assert len(set.union(*seeds)) == 4 * 3000
     assert max(set.union(*seeds)) < 2**31
 

@@ -14,16 +14,11 @@ from toys import DelayedCue, Scripted, answers_xor, timeless
 
 from tweann.agents import AGENTS, load_policy
 from tweann.train import evaluate, resume, train
-from tweann.train.folder import RunFolder, exclusively
+from tweann.train.folder import RunFolder
+from tweann.train.lock import exclusively
 
 GRID = {"env": "KalyanGrid-v0", "env_kwargs": {"size": 4}, "progress": False}
 FILES = {"config.json", "metrics.csv", "policy.json", "checkpoint.npz", "curve.png", "network.png"}
-
-
-@pytest.fixture
-def no_pictures(monkeypatch):
-    for name in ("draw_curves", "draw_network"):
-        monkeypatch.setattr(f"tweann.train.plots.{name}", lambda *arguments: None)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tweann.train import train
+from tweann.train import evaluate, train
 from tweann.train.statistics import holm, mean_and_margin, paired_p_value
 from tweann.train.study import Study, load_study, report_study, run_study
 from tweann.train.study.plan import SHIPPED
@@ -21,6 +21,7 @@ seeds = 2
 seed_argument = "map_seed"
 generations = 3
 episodes = 10
+measure = "generation-best"
 settings = { population = 10 }
 
 [vary.env_kwargs]
@@ -45,7 +46,7 @@ def finished(tmp_path_factory):
     return run_study(study_of(folder, TEXT), folder, jobs=2, progress=False)
 
 
-def test_a_study_is_its_single_runs_and_reports_them(finished):
+def test_a_study_is_its_single_runs_and_reports_them(finished, quick_studies):
     rows = read(finished.out / "results.csv")
     assert len(rows) == 16
     assert rows[-1]["agent"] == "'=wide"  # stays text in a spreadsheet
@@ -56,6 +57,7 @@ def test_a_study_is_its_single_runs_and_reports_them(finished):
         settings={"population": 10, "sharing_radius": 0.9},
         generations=3,
         episodes=10,
+        measure="generation-best",
         seed=1,
         progress=False,
     )
@@ -64,22 +66,16 @@ def test_a_study_is_its_single_runs_and_reports_them(finished):
     scores = np.array([float(row["score"]) for row in rows[-4:]])
     assert finished.comparisons[-1]["difference"] == pytest.approx((scores[2:] - scores[:2]).mean())
     assert all(
-        (finished.out / f"{name}.png").exists() for name in ("curves", "sizes", "differences")
+        (finished.out / f"{name}.{suffix}").exists()
+        for name in ("curves", "sizes", "differences")
+        for suffix in ("png", "pdf")
     )
     assert report_study(finished.out).summary == finished.summary
 
 
-def test_dask_gives_the_same_results(finished, tmp_path):
-    from distributed import LocalCluster
-
-    with LocalCluster(
-        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        run_study(finished.study, tmp_path, scheduler=cluster.scheduler_address, progress=False)
-    assert read(tmp_path / "results.csv") == read(finished.out / "results.csv")
-
-
-def test_resuming_runs_only_what_is_missing_and_never_mixes_settings(finished, tmp_path):
+def test_resuming_runs_only_what_is_missing_and_never_mixes_settings(
+    finished, tmp_path, quick_studies
+):
     def stored():
         with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database:
             return set(database.execute("SELECT key, result FROM runs"))
@@ -92,6 +88,15 @@ def test_resuming_runs_only_what_is_missing_and_never_mixes_settings(finished, t
     run_study(study_of(tmp_path, TEXT), tmp_path, jobs=1, progress=False)
     assert first < stored()  # their times would differ, had they run again
     assert read(tmp_path / "results.csv") == read(finished.out / "results.csv")
+
+
+def test_a_result_is_the_champions_as_evaluate_measures_it(tmp_path, quick_studies):
+    grid = {"env": "KalyanGrid-v0", "env_kwargs": {"size": 4}}
+    result = run_study(Study(**grid, agents=["auto"], seeds=2, max_steps=20_000), tmp_path)
+    for seed, row in enumerate(read(tmp_path / "results.csv")):
+        fresh = evaluate(result.policy("auto", seed), **grid, seed=seed)
+        assert (float(row["score"]), fresh.episodes > 10_000) == (fresh.score, True)
+        assert 10_000 < int(row["env_steps"]) <= 20_000
 
 
 def test_a_failed_run_or_a_lost_worker_costs_only_that_run(tmp_path):
@@ -152,6 +157,7 @@ def test_a_damaged_file_is_refused_or_still_a_study(tmp_path_factory, at, cut, j
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_studies_have_a_smaller_quick_form(path):
     full, quick = (load_study(path.stem, quick=quick) for quick in (False, True))
+    assert (full.measure == "generation-best") == path.stem.startswith("niching")
     assert quick.seeds * len(quick.conditions) < full.seeds * len(full.conditions)
     assert all(quick.config(quick.conditions[0], a, 0).spelt_out() for a in quick.agents)
 

@@ -12,10 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from ...agents.networks import Networks, Policy
+from ...agents.networks import Networks
 from ...common.files import PathLike
 from ...common.jit import Array
 from ..layout import Layout
+from ..run import Run
+from ..sources import Source, find_policy
 from .style import AMBER, BLUE, GREEN, GREY, RED, checked_axes, panels
 
 _WIDTH, _HEIGHT, _MIN_WIDTH = 720.0, 540.0, 420
@@ -24,7 +26,7 @@ _INPUT, _BAND = "#2b3442", "#6b768618"
 
 
 def draw_network(
-    network: Networks | Policy,
+    network: Networks | Source,
     path: PathLike | None = None,
     *,
     metadata: Mapping[str, Any] | None = None,
@@ -34,7 +36,9 @@ def draw_network(
 
     A link's width is its weight. A cell of a grid or layer is darker the more weight leaves it.
     """
-    network = network.network if isinstance(network, Policy) else network
+    if isinstance(network, Run) and network.problem and metadata is None:
+        metadata = network.problem.metadata
+    network = network if isinstance(network, Networks) else find_policy(network).network
     if len(network) != 1:
         raise ValueError(f"a diagram shows one network, got a batch of {len(network)}")
     width, height, zoom = (_WIDTH, _HEIGHT, 1.0) if ax is None else _room(*checked_axes(ax, 1))

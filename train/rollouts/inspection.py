@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import closing, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -13,10 +13,12 @@ import numpy as np
 from gymnasium import wrappers
 
 from ...agents.networks import Interface
+from ...common.jit import Array
 from .calls import Env, check_same_spaces, interface_of, layers, reset, step
 
 MAX_COPIES = 64
 _STEPS, _SECONDS = 40, 0.1  # of one trace, at most
+_ANSWERS = 100  # steps
 _MAKING_SECONDS = 0.5  # for all copies: an env that is slow to make is also large
 _SLOW_STEP = 0.002  # seconds; beside this, stepping copies together gains nothing
 _HARMLESS = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.TimeLimit)
@@ -42,6 +44,8 @@ class Inspection:
     has_time_limit: bool
     copies: int = MAX_COPIES
     """How many to hold at once."""
+    identity: dict[str, Any] = field(default_factory=dict)
+    """How Gymnasium made it, if it did, and how it answers fixed actions, if that repeats."""
 
 
 def inspect(make: Callable[[], Env], trusted: Callable[[Env], bool]) -> Inspection:
@@ -53,6 +57,10 @@ def inspect(make: Callable[[], Env], trusted: Callable[[Env], bool]) -> Inspecti
         limited = any(isinstance(layer, wrappers.TimeLimit) for layer in layers(env))
         interface = interface_of(env, metadata.get("num_agents", 1))
         found = Inspection(metadata, interface, _registered_threshold(env), limited)
+        if spec := env.spec:
+            rules = {name: value for name, value in spec.kwargs.items() if name not in _NO_RULES}
+            plain = {k: v for k, v in sorted(rules.items()) if isinstance(v, int | float)}
+            found.identity["made"] = [spec.id, spec.max_episode_steps, plain]
         if not trusted(env):
             _play_in(env, make, found, seconds)
             found.interface = interface_of(env, metadata.get("num_agents", 1))
@@ -94,6 +102,8 @@ def _play_in(env: Env, make: Callable[[], Env], found: Inspection, making: float
     if found.metadata.get("deterministic") and player.trace(env, seed=1) != first:
         del found.metadata["deterministic"]
     _drop_false_hints(env, player, first, found, repeats)
+    if repeats:
+        found.identity["answers"] = player.answers(env)
 
     began = time.perf_counter()
     try:
@@ -185,3 +195,21 @@ class _Tracer:
             self.step_seconds = max(time.perf_counter() - began, 1e-9) / count
             self._actions = self._actions[:count]
         return _Trace(*(np.array(part).tobytes() for part in (seen, rewards, np.sort(seen))))
+
+    def answers(self, env: Env) -> Array:
+        """For each of some steps through several episodes: what was seen, earned, and if it ended.
+
+        They are numbers and no hash, so that another processor's rounding can be excused.
+        """
+        space, began = deepcopy(env.action_space), time.perf_counter()
+        space.seed(1)
+        rows: list[tuple[float, float, bool]] = []
+        while len(rows) < _ANSWERS and not (rows and time.perf_counter() - began > _SECONDS):
+            if not rows or rows[-1][2]:
+                observation = reset(env, len(rows))[0]
+            seen, action = self._interface.flatten(observation).ravel(), space.sample()
+            checksum = seen @ (2 + np.sin(np.arange(len(seen))))
+            is_choice = isinstance(space, gym.spaces.Discrete)
+            observation, reward, *ends, _ = step(env, int(action) if is_choice else action)
+            rows.append((checksum, reward, any(ends)))
+        return np.array(rows, float)

@@ -1,7 +1,7 @@
 """How to make an env, and what the trainer needs to know about it."""
 
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -9,37 +9,57 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 
+from ...common import neat_python
+from ...common.imports import load, short_name
+from ..team import Team
 from .allowance import Allowance
 from .inspection import MAX_COPIES, inspect
 from .lanes import EnvLanes, check_episodes_end
+from .problem import Problem
+from .waves import Waves
 
-EnvLike: TypeAlias = str | EnvSpec | Callable[..., gym.Env[Any, Any]]
+EnvLike: TypeAlias = str | EnvSpec | Callable[..., Any]
+Wrappers: TypeAlias = Sequence[str | Callable[..., gym.Env[Any, Any]]]
+"""Each takes an env and returns it wrapped, and may be named as "module:Class"."""
 _NATIVE_LANES = 3200  # more would spill the caches, fewer would leave Python's share large
 
 
-class Recipe:
-    """An env id or a function that makes an env, with its arguments."""
+class Recipe(Problem):
+    """An env id or a function that makes an env, with its arguments and wrappers."""
 
-    def __init__(self, env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> None:
+    has_rewards = True
+
+    def __init__(
+        self,
+        env: EnvLike,
+        kwargs: Mapping[str, Any] | None = None,
+        wrappers: Wrappers = (),
+        *,
+        plays: bool = True,
+    ) -> None:
+        """Without `plays` the env is made but not stepped, so it cannot crash this process."""
         if not (isinstance(env, (str, EnvSpec)) or callable(env)):
             raise ValueError(f"env must be an id or a function that makes an env, got {env!r:.80}")
-        self.name = (
-            env if isinstance(env, str) else getattr(env, "id", getattr(env, "__name__", "an env"))
-        )
-        self.source = env
+        self.name = env if isinstance(env, str) else getattr(env, "id", None) or short_name(env)
+        self.source = _function_named(env) or env
+        self.wrappers = [load(each) if isinstance(each, str) else each for each in wrappers]
         self._kwargs = dict(kwargs or {})
-        if not callable(env) and self._kwargs.get("max_episode_steps", 0) is None:
+        if not callable(self.source) and self._kwargs.get("max_episode_steps", 0) is None:
             del self._kwargs["max_episode_steps"]  # as in `gym.make`, the registered limit holds
-        self._has_vector_form = self.is_native = False
-        """Whether the env's own vector form plays everything. It must give each lane a seed."""
-        found = inspect(self.make, trusted=self._recognise)
+        self._has_vector_form = False
+        found = inspect(self.make, trusted=lambda env: self._recognise(env) or not plays)
         self.metadata, self.interface = found.metadata, found.interface
-        self.reward_threshold = found.reward_threshold
+        self.reward_threshold, self._identity = found.reward_threshold, found.identity
         self.may_never_end = not (found.has_time_limit or self.is_native)
         self.capacity = _NATIVE_LANES if self.is_native else found.copies
         """The most lanes to play at once. No result depends on it."""
         self.max_lanes = _NATIVE_LANES if self.is_native else MAX_COPIES
-        """The most lanes to spread a batch's episodes over."""
+
+    def open(self) -> Waves:
+        return Waves(self.make_lanes, self.capacity)
+
+    def identity(self) -> dict[str, Any]:
+        return self._identity
 
     def _recognise(self, probe: gym.Env[Any, Any]) -> bool:
         """Note what the env's registration offers. Return whether it is native."""
@@ -48,21 +68,41 @@ class Recipe:
         self._has_vector_form = bool(
             isinstance(self.source, EnvSpec)
             and self.source.vector_entry_point
-            and not self.source.additional_wrappers
+            and not (self.source.additional_wrappers or self.wrappers)
         )
         self.is_native = self._has_vector_form and bool(probe.metadata.get("parks_lanes"))
         return self.is_native
 
     def make(self, **extra: Any) -> gym.Env[Any, Any]:
         """One env."""
-        kwargs = self._kwargs | extra
+        env = self._make_bare(self._kwargs | extra)
+        for wrapper in self.wrappers:
+            try:
+                if not isinstance(wrapped := wrapper(env), gym.Env):
+                    raise TypeError(f"it returned {wrapped!r:.60}")
+            except TypeError as error:
+                env.close()
+                raise ValueError(
+                    f"the wrapper {short_name(wrapper)} must take an env alone and return one, "
+                    f"but {error}: name a function of your own that passes its other arguments"
+                ) from error
+            env = wrapped
+        return env
+
+    def _make_bare(self, kwargs: dict[str, Any]) -> gym.Env[Any, Any]:
         try:
             if not callable(self.source):
                 return gym.make(self.source, **{"disable_env_checker": True} | kwargs)
             env = self.source(**kwargs)
         except (gym.error.Error, ModuleNotFoundError, TypeError) as error:
-            cause = str(error).split(" was raised from the environment creator")[0]
+            neat_python.refuse_file(self.source)
+            cause = " ".join(str(error).split(" was raised from the environment")[0].split())
+            is_unknown = isinstance(error, gym.error.NameNotFound | gym.error.NamespaceNotFound)
+            if is_unknown and ":" not in self.name:
+                cause += f" If a package registers it, give MODULE:ID, as in its_name:{self.name}"
             raise ValueError(f"cannot make the env {self.name}: {cause}") from error
+        if not isinstance(env, gym.Env) and hasattr(env, "possible_agents"):
+            return Team(env)
         if not isinstance(env, gym.Env):
             raise ValueError(f"the env function must return a gymnasium.Env, got {env!r:.80}")
         return env
@@ -108,7 +148,12 @@ class Recipe:
                 check_episodes_end(probe, allowance or Allowance())
         return EnvLanes(self.make, self.capacity, self.interface, guarded=self.may_never_end)
 
-    def score(self, mean_return: float) -> float | None:
-        """A return on the scale where the worst policy has 0 and the best 1, if the env has one."""
-        worst, best = self.metadata.get("return_range", (0, 0))
-        return float((mean_return - worst) / (best - worst)) if best > worst else None
+
+def _function_named(env: EnvLike) -> Any:
+    """`module:name` is an id that the module registers, or else a function or class in it."""
+    if isinstance(env, str) and ":" in env:
+        with suppress(ValueError):
+            found = load(env)
+            is_id = env.partition(":")[2] in {spec.name for spec in gym.registry.values()}
+            return found if callable(found) and not is_id else None
+    return None

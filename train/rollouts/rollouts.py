@@ -16,9 +16,10 @@ from ...common.jit import Array
 from ..workers import Pool, check_jobs
 from .allowance import Allowance
 from .lanes import MaskedLanes
+from .problem import Problem, Stage
 from .recipe import Recipe
 from .results import Plan, Results
-from .waves import Waves, play_wave
+from .waves import play_wave
 
 MAX_EPISODES = 10**7
 _MAX_VISIT_COUNTS = 2**24
@@ -38,10 +39,10 @@ class Purpose(IntEnum):
 class Rollouts:
     """Plays batches of networks in an env, every network on the same episodes."""
 
-    def __init__(self, recipe: Recipe, jobs: int = 1) -> None:
+    def __init__(self, recipe: Problem, jobs: int = 1) -> None:
         check_jobs(jobs)
-        self.recipe, self._jobs = recipe, jobs
-        self._waves = Waves(recipe)
+        self.recipe, self._jobs = recipe, 1 if recipe.is_relative else jobs
+        self._stage = recipe.open()
         self._pool: Any = None
 
     def play(
@@ -57,26 +58,25 @@ class Rollouts:
         exploration: Exploration | None = None,
     ) -> Results:
         """Play `episodes` whole episodes with each network. `key` picks which ones."""
-        if not 1 <= episodes <= MAX_EPISODES:
-            raise ValueError(f"episodes must be from 1 to {MAX_EPISODES:,}, got {episodes}")
-        allowance = allowance or Allowance()
-        is_lone = len(networks) == 1 and exploration is None
-        masked = is_lone and episodes >= _MASKED_FROM and self.recipe.suits_masking
-        lanes = (
-            min(episodes, _MASKED_LANES) if masked else self._lanes_each(len(networks), episodes)
+        recipe, allowance = self.recipe, allowance or Allowance()
+        # An evaluation's episodes must be those that any other policy would get.
+        is_lone = len(networks) == 1 and exploration is None and purpose != Purpose.EVALUATION
+        may_mask = is_lone and episodes >= _MASKED_FROM
+        masked = (
+            recipe if may_mask and isinstance(recipe, Recipe) and recipe.suits_masking else None
         )
-        seeds = _seeds(purpose, key, lanes)
-        counts = episodes // lanes + (np.arange(lanes) < episodes % lanes)
+        lanes = min(episodes, _MASKED_LANES) if masked else self.lanes_each(len(networks), episodes)
         states = self._countable_states(networks) if visits else 0
-        plan = Plan(seeds, counts, states, observations and not states, exploration)
+        chosen = choose_episodes(episodes, lanes, purpose, key)
+        plan = Plan(*chosen, states, observations and not states, exploration)
         if masked:
-            with closing(MaskedLanes(self.recipe.make_vector(lanes))) as envs:
+            with closing(MaskedLanes(masked.make_vector(lanes))) as envs:
                 return play_wave(envs, networks, plan, allowance)
-        return (self._waves.play if self._jobs == 1 else self._spread)(networks, plan, allowance)
+        return (self._stage.play if self._jobs == 1 else self._spread)(networks, plan, allowance)
 
     def close(self) -> None:
         """Close the env and end the workers."""
-        self._waves.close()
+        self._stage.close()
         if self._pool:
             self._pool.close()
         self._pool = None
@@ -87,7 +87,7 @@ class Rollouts:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _lanes_each(self, networks: int, episodes: int) -> int:
+    def lanes_each(self, networks: int, episodes: int) -> int:
         """Several episodes to a lane even out its length, so that fewer lanes stand idle."""
         lanes = min(self.recipe.max_lanes // networks, max(episodes // 6, 128))
         return min(episodes, max(lanes // _MIN_LANES, 1) * _MIN_LANES)
@@ -122,19 +122,24 @@ class Rollouts:
         return Results.join([future.result() for future in futures], axis=int(by_lanes))
 
 
-def _seeds(purpose: Purpose, key: tuple[int, ...], count: int) -> Array:
-    """Different seeds that fit 31 bits, as some envs need."""
-    first = np.random.SeedSequence([purpose, *key]).generate_state(1)[0]
-    return np.asarray((int(first) + np.arange(count)) % 2**29 * len(Purpose) + purpose, np.uint64)
+def choose_episodes(
+    episodes: int, lanes: int, purpose: Purpose, key: tuple[int, ...]
+) -> tuple[Array, Array]:
+    """Each lane's seed and number of episodes. The seeds fit 31 bits, as some envs need."""
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise ValueError(f"episodes must be from 1 to {MAX_EPISODES:,}, got {episodes}")
+    first = int(np.random.SeedSequence([purpose, *key]).generate_state(1)[0])
+    seeds = (first + np.arange(lanes)) % 2**29 * len(Purpose) + purpose
+    return np.asarray(seeds, np.uint64), episodes // lanes + (np.arange(lanes) < episodes % lanes)
 
 
-_worker_waves: list[Waves] = []
+_worker_stages: list[Stage] = []
 
 
-def _prepare_worker(recipe: Recipe) -> None:
-    _worker_waves.append(waves := Waves(recipe))
-    atexit.register(waves.close)
+def _prepare_worker(recipe: Problem) -> None:
+    _worker_stages.append(stage := recipe.open())
+    atexit.register(stage.close)
 
 
 def _play_in_worker(networks: Networks, plan: Plan, allowance: Allowance) -> Results:
-    return _worker_waves[0].play(networks, plan, allowance)
+    return _worker_stages[0].play(networks, plan, allowance)

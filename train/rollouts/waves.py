@@ -1,6 +1,7 @@
 """Plays networks through one vector env, in waves of as many lanes as it has."""
 
 import zlib
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -10,7 +11,6 @@ from gymnasium.vector import VectorEnv
 from ...agents.networks import Explorer, Networks, Player
 from ...common.jit import Array, kernel
 from .allowance import Allowance
-from .recipe import Recipe
 from .results import Plan, Results
 
 _SAMPLE_TURNS, _SAMPLE_GROWTH = 8, 1.3
@@ -20,13 +20,15 @@ _LEFT, _STEPS, _SUCCESSES = range(3)  # the rows of `counts`
 class Waves:
     """Keeps a vector env between calls, and replaces it when a call needs more lanes."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(
+        self, make: Callable[[int, Allowance], VectorEnv[Any, Any, Any]], capacity: int
+    ) -> None:
+        self._make, self._capacity = make, capacity
         self._envs: VectorEnv[Any, Any, Any] | None = None
 
     def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         """Every network's results on the planned episodes."""
-        lanes, capacity = len(plan.seeds), self._recipe.capacity
+        lanes, capacity = len(plan.seeds), self._capacity
         if lanes > capacity:
             plans = (plan.part(slice(at, at + capacity)) for at in range(0, lanes, capacity))
             return Results.join([self.play(networks, each, allowance) for each in plans], axis=1)
@@ -37,7 +39,7 @@ class Waves:
             self.close()
             # At least twice as many: a new env may mean a new JVM.
             wanted = max(size * lanes, min(2 * had, capacity))
-            self._envs = self._recipe.make_lanes(wanted, allowance)
+            self._envs = self._make(wanted, allowance)
         parts = [
             play_wave(self._envs, networks[first : first + size], plan, allowance)
             for first in range(0, len(networks), size)

@@ -5,13 +5,15 @@ from typing import Any, Self
 import numpy as np
 import pygame
 
-from ..rollouts import Recipe
+from ..rollouts import Problem, Recipe
 
 
 class Episodes:
     """An env being shown. It numbers its episodes by their seeds."""
 
-    def __init__(self, recipe: Recipe, seed: int) -> None:
+    def __init__(self, recipe: Problem, seed: int) -> None:
+        if not isinstance(recipe, Recipe):
+            raise ValueError(f"{recipe.name} is no env: to see it, call it with the run's policy")
         if "rgb_array" not in recipe.metadata.get("render_modes", ()):
             raise ValueError(f'{recipe.name} cannot be shown: it has no render mode "rgb_array"')
         if seed < 0:

@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..rollouts import EnvLike, Recipe
+from ..rollouts import EnvLike, Recipe, Wrappers
 from .episodes import Episodes
 from .window import Pace, Window
 
 
-def play(env: EnvLike, *, env_kwargs: Mapping[str, Any] | None = None, seed: int = 0) -> None:
+def play(
+    env: EnvLike,
+    *,
+    env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers | None = None,
+    seed: int = 0,
+) -> None:
     """Play an env that has a `metadata["keyboard"]`, until the window is closed."""
-    recipe = Recipe(env, env_kwargs)
+    recipe = Recipe(env, env_kwargs, wrappers or ())
     keyboard = recipe.metadata.get("keyboard")
     if keyboard is None:
         raise ValueError(f'{recipe.name} cannot be played: its metadata has no "keyboard"')

@@ -11,8 +11,8 @@ import pygame
 from ...agents import Policy
 from ...common import art
 from ...common.files import PathLike, replacing
-from ..evaluation import open_policy
-from ..rollouts import EnvLike, Recipe
+from ..rollouts import EnvLike, Foreign, Problem, Wrappers
+from ..sources import open_policy
 from .activity import ActivityPanel
 from .episodes import Episodes
 from .recording import Frames, write_gif, write_mp4
@@ -26,9 +26,9 @@ _WRITERS = {".gif": (write_gif, 25), ".mp4": (write_mp4, 60)}
 
 
 class _Show(Episodes):
-    """A policy's episodes, each picture with the network's activity beside it."""
+    """A policy's episodes, with the activity of a network of ours beside each picture."""
 
-    def __init__(self, policy: Policy, recipe: Recipe, seed: int) -> None:
+    def __init__(self, policy: Policy | Foreign, recipe: Problem, seed: int) -> None:
         super().__init__(recipe, seed)
         self._policy, self._metadata = policy, recipe.metadata
         self._panel: ActivityPanel | None = None
@@ -48,6 +48,8 @@ class _Show(Episodes):
 
     def picture(self) -> pygame.Surface:
         scene = super().picture()
+        if not isinstance(self._policy, Policy):
+            return scene
         height = max(scene.height, _MIN_PANEL_HEIGHT)
         self._panel = self._panel or ActivityPanel(self._policy, self._metadata, height)
         panel = self._panel.draw(self.observation, self._action)
@@ -58,15 +60,16 @@ class _Show(Episodes):
 
 
 def watch(
-    source: Policy | PathLike,
+    source: Any,
     env: EnvLike | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers | None = None,
     seed: int = 0,
     episodes: int | None = None,
 ) -> None:
     """Show episodes in a window, until it is closed. `source` and `env` are as for `evaluate`."""
-    policy, recipe = open_policy(source, env, env_kwargs)
+    policy, recipe = open_policy(source, env, env_kwargs, wrappers)
     advice = "add --record FILE.gif to save an episode instead"
     with Window(recipe.name, advice) as window, _Show(policy, recipe, seed) as show:
         show.begin()
@@ -93,11 +96,12 @@ def watch(
 
 
 def record(
-    source: Policy | PathLike,
+    source: Any,
     path: PathLike,
     env: EnvLike | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
+    wrappers: Wrappers | None = None,
     seed: int = 0,
     episodes: int = 1,
     seconds: float = 30,
@@ -111,7 +115,10 @@ def record(
     if isinstance(source, str | os.PathLike) and Path(source).resolve() == Path(path).resolve():
         raise ValueError(f"the recording would replace the policy in {path}: give it another name")
     write, max_rate = _WRITERS[suffix]
-    with _Show(*open_policy(source, env, env_kwargs), seed) as show, replacing(path) as file:
+    with (
+        _Show(*open_policy(source, env, env_kwargs, wrappers), seed) as show,
+        replacing(path) as file,
+    ):
         stride = ceil(show.frame_rate / max_rate)
 
         def frames() -> Frames:

@@ -1,48 +1,75 @@
 """The figures of a study's report."""
 
+from collections.abc import Callable
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from matplotlib.figure import Figure
 
-from ..plots.study import Band, draw_bands, draw_differences
-from ..statistics import mean_and_margin
+from ...common.files import PathLike, unless_held
+from ..plots.bands import average
+from ..plots.study import draw_bands, draw_differences
 from ..trainer import Row
 from .columns import factor_columns
 from .plan import Study
-from .record import Finished, Record, measure_of
-from .store import Store
+from .record import Record, measure_of
+from .store import Store, open_store
 
 REMEDY = "close it and run `tweann report`"
-_MAX_PANELS, _CURVE_POINTS = 24, 100
+_MAX_PANELS = 24
 
 
 def draw_figures(record: Record, store: Store, out: Path, comparisons: list[Row]) -> list[str]:
-    """Curves where the conditions are few, and a map of the differences where they form a grid."""
-    study, baselines = record.study, record.baselines
-    figures = []
+    """Curves where the conditions are few, and a map of the differences where they form a grid.
+
+    Each is written as PNG and as PDF. Return the names of the former.
+    """
+    study = record.study
+    figures: dict[str, Callable[[Path], Figure]] = {}
     varied = _grid_axes(study)
-    pair = [row for row in comparisons if [row["against"], row["agent"]] == study.names[:2]]
-    if len(varied) > 1 and pair:
-        draw_differences(pair, varied, out / "differences.png")
-        figures.append("differences.png")
+    against_first = [row for row in comparisons if row["against"] == study.names[0]]
+    if len(varied) > 1 and against_first:
+        figures["differences"] = partial(draw_differences, against_first, varied)
     if len(study.conditions) <= _MAX_PANELS:
-        cells = dict(zip(map(str, study.conditions), record.finished(store), strict=True))
-        scored = all(
-            measure_of(cell) == "score" for group in cells.values() for cell in group.values()
-        )
-        for file, column, lines in [
-            ("curves.png", "test_score" if scored else "test_return", baselines),
-            ("sizes.png", "links", []),
-        ]:
-            panels = {
-                title: {name: _band(store, cell, column) for name, cell in group.items()}
-                for title, group in cells.items()
-            }
-            draw_bands(panels, study.names, column.replace("_", " "), lines, out / file)
-            figures.append(file)
-    return figures
+        x = "env_steps" if study.max_steps else "episodes"
+        figures["curves"] = _bands(record, store, x)
+        figures["sizes"] = _bands(record, store, x, "links")
+    for name, draw in figures.items():
+        for suffix in ("png", "pdf"):
+            with unless_held(REMEDY):
+                draw(out / f"{name}.{suffix}")
+    return [f"{name}.png" for name in figures]
+
+
+def draw_study(folder: PathLike, path: PathLike | None = None, *, x: str = "episodes") -> Figure:
+    """A study's learning curves: a panel for each condition, a band for each agent."""
+    record = Record.read(Path(folder))
+    if (count := len(record.study.conditions)) > _MAX_PANELS:
+        raise ValueError(f"a figure holds {_MAX_PANELS} conditions, not {count:,}: see curves.csv")
+    with open_store(Path(folder)) as store:
+        record.check_has_runs(store)
+        return _bands(record, store, x)(path)
+
+
+def _bands(
+    record: Record, store: Store, x: str, column: str | None = None
+) -> Callable[[PathLike | None], Figure]:
+    """Draws a column, by default the tests with the baselines."""
+    study, baselines = record.study, [] if column else record.baselines
+    groups = dict(zip(map(str, study.conditions), record.finished(store), strict=True))
+    cells = (cell for group in groups.values() for cell in group.values())
+    scored = all(measure_of(cell) == "score" for cell in cells)
+    column = column or ("test_score" if scored else "test_return")
+    panels = {
+        title: {
+            name: average([store.curve(key) for key, _ in cell.values()], x, column)
+            for name, cell in group.items()
+        }
+        for title, group in groups.items()
+    }
+    return partial(draw_bands, panels, study.names, column.replace("_", " "), baselines, x=x)
 
 
 def _grid_axes(study: Study) -> dict[str, list[Any]]:
@@ -55,17 +82,3 @@ def _grid_axes(study: Study) -> dict[str, list[Any]]:
             break
     spanned = prod(map(len, axes.values())) == len(study.conditions)
     return {key: values for key, values in axes.items() if len(values) > 1 and spanned}
-
-
-def _band(store: Store, cell: Finished, column: str) -> Band:
-    """Runs test at different episode counts, so each is interpolated to common ones."""
-    curves = [
-        np.array([[row["episodes"], row[column]] for row in store.curve(key)]).T
-        for key, _ in cell.values()
-    ]
-    episodes = np.linspace(
-        min(x[0] for x, _ in curves), max(x[-1] for x, _ in curves), _CURVE_POINTS
-    )
-    return Band(
-        episodes, *mean_and_margin(np.array([np.interp(episodes, x, y) for x, y in curves]))
-    )

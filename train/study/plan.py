@@ -11,7 +11,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, JsonValue, field_serializer, field_validator, model_validator
 
+from ...agents import agent_name
 from ...common.files import PathLike, read_text, reading
+from ...common.imports import name_of, short_name
 from ...common.settings import Settings
 from ..config import Protocol, RunConfig
 from ..rollouts.rollouts import MAX_EPISODES
@@ -26,9 +28,14 @@ _Choices = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]
 class Entrant(Settings):
     """An agent in a study. The same agent may enter twice, under other names and settings."""
 
-    agent: str
+    agent: str | type
+    """A name, "module:Class" or, from Python, a class."""
     name: str | None = None
     settings: _Values = {}  # noqa: RUF012
+
+    @field_serializer("agent")
+    def _name_agent(self, agent: Any) -> str:
+        return agent_name(agent)
 
 
 class Condition(Settings):
@@ -59,13 +66,15 @@ class Study(Protocol):
     title: str = ""
     env: str | Callable[..., Any]
     """An id or, from Python, a function that makes the env."""
+    wrappers: list[str | Callable[..., Any]] = []  # noqa: RUF012
+    """Each is "module:Class" or, from Python, a class or a function."""
     agents: Annotated[list[Entrant], Field(min_length=1)]
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 5
     first_seed: Annotated[int, Field(ge=0)] = 0
     seed_argument: str | None = None
     """An env argument that takes each run's seed, such as `map_seed`."""
     final_episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)] | None = None
-    """Fresh episodes that give a champion's result. Without them, the last test is the result."""
+    """Fresh episodes that give a champion's result. By default, as many as `evaluate` plays."""
     env_kwargs: _Values = {}  # noqa: RUF012
     settings: _Values = {}  # noqa: RUF012
     cases: Annotated[list[Condition], Field(min_length=1)] = [Condition()]  # noqa: RUF012
@@ -76,11 +85,15 @@ class Study(Protocol):
     def _expand_names(cls, agents: Any) -> Any:
         if not isinstance(agents, list):
             return agents
-        return [{"agent": entry} if isinstance(entry, str) else entry for entry in agents]
+        return [{"agent": entry} if isinstance(entry, str | type) else entry for entry in agents]
 
     @field_serializer("env")
     def _name_env(self, env: Any) -> str:
         return self.env_name
+
+    @field_serializer("wrappers")
+    def _name_wrappers(self, wrappers: list[Any]) -> list[str]:
+        return list(map(name_of, wrappers))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -103,7 +116,7 @@ class Study(Protocol):
     @property
     def env_name(self) -> str:
         """As reports call it."""
-        return self.env if isinstance(self.env, str) else getattr(self.env, "__name__", "an env")
+        return self.env if isinstance(self.env, str) else short_name(self.env)
 
     @property
     def total(self) -> int:
@@ -113,7 +126,7 @@ class Study(Protocol):
     @property
     def names(self) -> list[str]:
         """Of the agents, as reports call them."""
-        return [entrant.name or entrant.agent for entrant in self.agents]
+        return [entrant.name or short_name(agent_name(entrant.agent)) for entrant in self.agents]
 
     @property
     def seed_range(self) -> range:
@@ -146,13 +159,19 @@ class Study(Protocol):
             **{name: getattr(self, name) for name in Protocol.model_fields},
             env=self.env if isinstance(self.env, str) else None,
             env_kwargs=self.arguments(condition, seed),
-            agent=entrant.agent,
+            wrappers=list(map(name_of, self.wrappers)),
+            agent=agent_name(entrant.agent),
             settings=self.settings | condition.settings | entrant.settings,
             seed=seed,
         )
 
-    def check_factors(self) -> None:
-        """Refuse a value that is to be compared, but that another would replace."""
+    def check_effects(self) -> None:
+        """Refuse a value that another would replace, so that it had no effect."""
+        if self.final_episodes and self.measure == "generation-best":
+            raise ValueError(
+                'with measure = "generation-best" the last test is the result, so '
+                "final_episodes has no use: give test_episodes"
+            )
         for case, kind in product(self.cases, ("env_kwargs", "settings")):
             for name in getattr(case, kind).keys() & getattr(self.vary, kind).keys():
                 raise ValueError(f"{name!r} is in both cases and vary: keep one")

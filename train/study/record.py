@@ -45,7 +45,10 @@ class Record(Settings):
     def read(cls, folder: Path) -> Self:
         """The record in a study's folder."""
         with reading(path := folder / "study.json", "study"):
-            return cls(**parse_stamped(read_text(path), "study"))
+            version, document = parse_stamped(read_text(path), "study")
+            if version == 1 and isinstance(study := document.get("study"), dict):
+                study["measure"] = "champion" if study.get("final_episodes") else "generation-best"
+            return cls(**document)
 
     def write(self, folder: Path) -> None:
         """Replace the record in a study's folder."""
@@ -58,6 +61,11 @@ class Record(Settings):
             config = study.config(study.conditions[condition], study.agents[agent], seed)
             return key_v1(dict(config), study.final_episodes)
         return run_key(self.cells[condition][agent], seed)
+
+    def check_has_runs(self, store: Store) -> None:
+        """Refuse to put nothing in the place of a report."""
+        if not any(self.finished(store)):
+            raise ValueError("runs.sqlite holds no finished run of this study")
 
     def finished(self, store: Store) -> Iterator[dict[str, Finished]]:
         """For each condition in turn, the finished runs of each agent that has any."""

@@ -12,7 +12,7 @@ from ...common.files import unless_held, write_text
 from ..statistics import holm, mean_and_margin, paired_p_value
 from ..tables import write_table
 from ..trainer import Row
-from .columns import COSTS, CURVE, RESULTS, factor_columns
+from .columns import COSTS, CURVE, OWN_METRICS, RESULTS, factor_columns, own_column
 from .figures import REMEDY, draw_figures
 from .plan import Condition, Study
 from .record import Finished, Record, measure_of
@@ -30,11 +30,14 @@ def write_report(
     summary: list[Row] = []
     comparisons: list[Row] = []
     extra: dict[str, None] = {}  # the columns of tests on other envs
+    own: dict[str, str] = {}  # the column of each metric that agents report
     for condition, baseline, cells in zip(
         study.conditions, record.baselines, record.finished(store), strict=True
     ):
         for name, cell in cells.items():
             extra |= {key: None for _, row in cell.values() for key in row if " on " in key}
+            metrics = (key for _, row in cell.values() for key in row.get(OWN_METRICS, ()))
+            own |= {key: own_column(key, factors) for key in metrics}
             label = _label(study, condition, name, factors)
             summary.append(label | _summarise(cell) | {"baseline": baseline})
         for (first, a), (second, b) in combinations(cells.items(), 2):
@@ -56,11 +59,14 @@ def write_report(
         with unless_held(REMEDY):
             write_table(out / f"{name}.csv", rows, columns)
 
+    def own_part(row: Row) -> Row:
+        return {column: row.get(metric) for metric, column in own.items()}
+
     naming = [*factors, "agent", "seed"]
-    results = (label | result for label, _, result in runs())
-    write("results", results, [*naming, *RESULTS, *extra, *COSTS])
-    points = (row | label for label, key, _ in runs() for row in store.curve(key))
-    write("curves", points, [*naming, *CURVE])
+    results = (label | row | own_part(row.get(OWN_METRICS, {})) for label, _, row in runs())
+    write("results", results, [*naming, *RESULTS, *extra, *COSTS, *own.values()])
+    points = (row | label | own_part(row) for label, key, _ in runs() for row in store.curve(key))
+    write("curves", points, [*naming, *CURVE, *own.values()])
     tables = {
         name: [_rounded(row, factors) for row in rows]
         for name, rows in [("summary", summary), ("comparisons", comparisons)]

@@ -75,7 +75,7 @@ def run_study(
     keys = [[cell.key for cell in row] for row in cells]
     record = Record(study=study, baselines=baselines, cells=keys, versions=versions())
     arguments = study.arguments(study.conditions[0], study.first_seed)
-    other = Recipe(test_on, arguments) if test_on else None
+    other = Recipe(test_on, arguments, study.wrappers, plays=False) if test_on else None
     failures: list[str] = []
 
     def work(title: str, tasks: Callable[[], Iterator[_Task]]) -> Iterator[tuple[str, Any]]:
@@ -124,8 +124,7 @@ def report_study(out: PathLike) -> StudyResult:
     """Write the report of a study's folder again, from the runs that have finished so far."""
     record = Record.read(Path(out))
     with open_store(Path(out)) as store:
-        if not any(record.finished(store)):
-            raise ValueError(f"the store in {out} holds no finished run of this study")
+        record.check_has_runs(store)
         return _report(record, store, Path(out), [])
 
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...agents import Policy
+from ...agents import AgentLike, Policy
 from ..config import RunConfig
 from ..evaluation import Evaluation, measure
 from ..provenance import named_files
-from ..rollouts import EnvLike, Recipe, Rollouts
+from ..rollouts import EnvLike, Recipe, Rollouts, Wrappers
 from ..trainer import Row, Trainer, size_of
+from .columns import COSTS, OWN_METRICS, STANDARD
 from .store import Outcome
-
-DEFAULT_TRANSFER_EPISODES = 100
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,9 @@ class Job:
     label: str
     key: str
     config: RunConfig
+    agent: AgentLike
     env: EnvLike
+    wrappers: Wrappers
     files: dict[str, str]
     """The fingerprints of the files that the env's arguments named when the study began."""
     final_episodes: int | None
@@ -32,17 +33,21 @@ class Job:
 def run_job(job: Job) -> Outcome:
     """Train, and sum up."""
     with _rollouts(job.env, job) as rollouts:
-        trainer = Trainer(job.config, rollouts)
+        trainer = Trainer(job.config, rollouts, agent=job.agent)
         for _ in trainer.generations():
             pass
+        if not trainer.metrics:
+            raise ValueError("no generation ended within max_seconds")
         policy, last = Policy(trainer.champion), trainer.metrics[-1]
-        if job.final_episodes:
+        if job.config.measure == "champion":
             result = _figures(measure(policy, rollouts, job.final_episodes, job.config.seed))
             result |= size_of(policy.network)
         else:
             result = {"return": last["test_return"], "score": last.get("test_score")}
             result |= {key: last[key] for key in ("links", "hidden_nodes")}
-    result |= {key: last[key] for key in ("generation", "episodes", "env_steps", "seconds")}
+    result |= {key: last[key] for key in COSTS}
+    own = (item for row in trainer.metrics for item in row.items() if item[0] not in STANDARD)
+    result[OWN_METRICS] = {key: value for key, value in own if value is not None}
     curve = [row for row in trainer.metrics if row["test_return"] is not None]
     return Outcome(result, curve, policy.to_json())
 
@@ -52,8 +57,7 @@ def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
     with _rollouts(env, job) as rollouts:
         recipe = rollouts.recipe
         policy = Policy.from_json(policy_json).fitted(recipe.interface, recipe.name)
-        episodes = job.final_episodes or DEFAULT_TRANSFER_EPISODES
-        return _figures(measure(policy, rollouts, episodes, job.config.seed))
+        return _figures(measure(policy, rollouts, job.final_episodes, job.config.seed))
 
 
 def baseline(recipe: Recipe, episodes: int = 1000) -> float | None:
@@ -77,7 +81,7 @@ def baseline(recipe: Recipe, episodes: int = 1000) -> float | None:
 @contextmanager
 def _rollouts(env: EnvLike, job: Job) -> Iterator[Rollouts]:
     arguments = job.config.env_kwargs
-    with Rollouts(Recipe(env, arguments)) as rollouts:
+    with Rollouts(Recipe(env, arguments, job.wrappers)) as rollouts:
         atexit.register(rollouts.close)  # for a worker that is stopped midway
         try:
             yield rollouts
