@@ -8,7 +8,7 @@ from .rollouts import Results
 
 _WANTED_RELIABILITY = 0.5
 _LONE_EPISODE_RELIABILITY = 0.85  # with two episodes; above it, one ranks well enough
-_MEASURING_PERIOD = 4  # generations; luck cannot be told from one episode, so some have two
+_MEASURING_PERIOD = 8  # generations; luck cannot be told from one episode, so some have two
 _ORDINARY_DEVIATIONS = 5  # luck within so many standard deviations is no rare event
 _MAX_LIFT = 10  # of a generation's cost, for the sake of rare events
 

@@ -15,6 +15,7 @@ from .trend import Trend
 EVOLUTION, GRADIENT = 0, 1
 _HEAD_START = 10  # evolution's, in batches of the gradient: an easy task is over by then
 _LEAST_SHARE = 0.05  # of the steps, so that a late starter is still noticed
+_TIE = 0.02  # a lead that counts for nothing, as a share of what the run has gained
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
 
 
@@ -81,7 +82,9 @@ class Auto(Agent[AutoSettings]):
         self._played = self._turn
         self._picks[self._turn] = contender = self.learner.contender
         if self.may_explore and self.settings.learners == "both":
-            self._choose_next(float(fitness.mean()), experience.steps)
+            # What the generation's best is worth, once its luck is taken off.
+            best = fitness.mean() + (experience.reliability or 0) * (fitness.max() - fitness.mean())
+            self._choose_next(float(best), experience.steps)
         return contender
 
     def _choose_next(self, mean_return: float, steps: int) -> None:
@@ -91,8 +94,9 @@ class Auto(Agent[AutoSettings]):
         self._steps += steps
         trends = list(map(Trend.of, self._histories))
         lead = max(trend.level for trend in trends)
-        chances = [trend.chance_to_pass(lead, self._steps) for trend in trends]
-        share = float(np.clip(chances[GRADIENT], _LEAST_SHARE, 1 - _LEAST_SHARE))
+        tie = _TIE * (lead - min(history[0][1] for history in self._histories if history))
+        chances = [trend.chance_to_pass(lead, self._steps, tie) for trend in trends]
+        share = float(np.clip(chances[GRADIENT] ** 0.5, _LEAST_SHARE, 1 - _LEAST_SHARE))
         self._owed += steps * (share - self._turn if self._picks[GRADIENT] else 1)
         self._turn = turn = GRADIENT if self._owed > 0 else EVOLUTION
         if self.settings.hands_over and chances[turn] < _HOPELESS and trends[turn].level < lead:

@@ -9,6 +9,7 @@ from ..cmaes.search import check_sampled, normal_draws
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
 _MAX_STRETCH = np.log(10)
+_WIDENING = 0.3
 
 
 class Ascent:
@@ -42,6 +43,10 @@ class Ascent:
         rate = min(_SHAPING / len(self.mean), _MAX_SHAPING)
         stretches = self._stretches + rate * utilities @ self._draws**2
         self._stretches = (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH)
+
+    def widen(self, chosen: Array) -> None:
+        """Lengthen the steps of the coordinates in a mask."""
+        self._stretches = self._stretches + _WIDENING * chosen
 
     def state(self) -> State:
         """What `restore` needs, given a new search of the same size and settings."""

@@ -45,6 +45,11 @@ class Body:
         """The length of a point."""
         return int(self.searched.sum())
 
+    @property
+    def is_recurrent(self) -> Array:
+        """For each coordinate of a point."""
+        return np.asarray(self.topology.links[self.searched, 2] != 0)
+
     def changes(self, points: Array) -> Array:
         """The changes to the searched weights that points stand for, one a row."""
         return self._converted(points, inverse=False)

@@ -15,13 +15,14 @@ from .body import Body
 from .scaling import Scaling
 from .settings import AutoSettings
 
-_NOISY_BELOW = 0.9  # the mean reliability of the run's generations
+_NOISY_BELOW = 0.6  # the mean reliability of the run's generations
+_TRUSTED = 0.9  # the reliability from which a generation's best is better than its mean
 _SAMPLE_ROWS, _SAMPLE_VALUES, _SAMPLED_GENERATIONS = 64, 2**16, 16  # kept for whitening
 _WHITENING_PERIOD = 4  # generations
 _MAX_SWELLING = 4  # of the mean, when inputs are whitened anew
 
 _GENERATIONS_PER_EPISODE = 10  # many rough steps gain more than a few sure ones
-_POPULATION_GROWTH, _USEFUL_POPULATION = 1.1, 48  # the latter even for the smallest network
+_POPULATION_GROWTH, _USEFUL_POPULATION = 1.15, 48  # the latter even for the smallest network
 _COOLING = 100  # generations, after which the decay fades
 _AVERAGED_SHARE = 1 / 9  # of the run's generations, in the contender
 
@@ -87,12 +88,14 @@ class Evolution(Agent[AutoSettings]):
             self.wants_observations = noisy  # CMA-ES learns the inputs' correlations by itself
             if isinstance(self.search, Ascent):
                 self._allow_for_luck(self.search, 1 - (reliability or 0) if np.ptp(fitness) else 0)
+                if np.unique(fitness, return_counts=True)[1].max() >= len(fitness) / 2:
+                    self.search.widen(self.body.is_recurrent)  # the present decides nothing
             elif self._has_stalled(fitness):
                 self._restart_larger()
             rate = 1 / (1 + _AVERAGED_SHARE * self.generation) if noisy else 1
             average = self._average if noisy else 0
             self._average = average + rate * (self._centre() - average)
-        if noisy and (reliability or 0) < _NOISY_BELOW:  # the best sample is mostly lucky
+        if noisy and (reliability or 0) < _TRUSTED:  # the best sample is mostly lucky
             return self.body.networks(self._average)
         return networks[int(fitness.argmax())]
 
@@ -119,7 +122,7 @@ class Evolution(Agent[AutoSettings]):
         search.mean = search.mean * (1 - self.settings.weight_decay * luck * fade)
         size = self.body.dimension
         most = min(max(size, _USEFUL_POPULATION), self.settings.max_population, MAX_SAMPLED // size)
-        larger = 2 * int(np.ceil(search.population * _POPULATION_GROWTH**luck / 2))
+        larger = 2 * round(search.population * _POPULATION_GROWTH**luck / 2)
         search.population = max(search.population, min(larger, most // 2 * 2))
 
     def _has_stalled(self, fitness: Array) -> bool:

@@ -1,7 +1,7 @@
 """Where a learner's returns are heading."""
 
 from dataclasses import dataclass
-from math import erf, sqrt
+from math import erf, hypot, sqrt
 
 import numpy as np
 
@@ -29,14 +29,18 @@ class Trend:
         steps, returns = np.array(later[:: -(-len(later) // _MAX_POINTS)]).T
         offsets = steps - steps.mean()
         slope = offsets @ (returns - returns.mean()) / (offsets @ offsets)
-        scatter = (returns - slope * offsets).std(ddof=2)
+        # Few points understate their scatter, as Student's t allows for.
+        scatter = (returns - slope * offsets).std(ddof=2) * (1 + 2 / (len(steps) - 2))
         level, level_error = returns.mean() + slope * offsets[-1], 2 * scatter / sqrt(len(steps))
         return cls(level, slope, level_error, scatter / sqrt(offsets @ offsets))
 
-    def chance_to_pass(self, level: float, steps: float) -> float:
-        """That the line is above `level` after so many more steps. It is 1/2 where unknown."""
-        error = np.hypot(self.level_error, self.slope_error * steps)
+    def chance_to_pass(self, level: float, steps: float, tie: float) -> float:
+        """That the line is above `level` after so many more steps. It is 1/2 where unknown.
+
+        Differences of about `tie` mean nothing, however exactly they are measured.
+        """
+        error = hypot(self.level_error, self.slope_error * steps, tie)
         if error == np.inf:
             return 0.5
         lead = self.level + self.slope * steps - level
-        return 0.5 + 0.5 * erf(lead / (sqrt(2) * error + 1e-9 * abs(level) + 1e-30))
+        return 0.5 + 0.5 * erf(lead / (sqrt(2) * error or 1))

@@ -11,6 +11,7 @@ from ..networks.batch import check_weights
 from ..networks.explorer import AFTERMATH
 from ..networks.interface import Decoding
 from ..threads import one_thread
+from .inputs import Dense, Sparse, standardised
 from .moments import Moments
 from .objective import advantages, chances
 from .perceptron import Adam, Perceptron
@@ -20,7 +21,8 @@ _DEAR_STEPS, _CHEAP_STEPS = (2048, 256, 8), (32_768, 1024, 1)  # steps, minibatc
 _MAX_RECORDED_VALUES = 2**25
 _MAX_FIRST_LAYER = 2**19  # links; a wide image gets a narrower layer, so its file stays small
 _AVERAGED_SHARE = 1 / 30  # of the run's generations, in the contender
-_CHUNK = 2048  # rows, so that a pass stays in the cache
+_ENTROPY_FADING = 4
+_CHUNK = 1024  # rows, so that a pass stays in the cache
 
 
 class Ppo(Agent[PpoSettings]):
@@ -106,26 +108,28 @@ class Ppo(Agent[PpoSettings]):
 
     def _improve(self, record: Trajectories) -> None:
         settings, actor, critic = self.settings, self._actor, self._critic
-        inputs, tried = self._inputs.standardised(record.observations), record.sums + record.noise
-        gains, targets = self._appraise(record, _in_chunks(critic, inputs)[:, 0])
+        inputs, tried = standardised(record.observations, self._inputs), record.sums + record.noise
+        gains, targets = self._appraise(record, _in_chunks(critic, inputs, len(tried))[:, 0])
         log_spreads = self._log_spreads.values
         before = chances(self.interface, record.sums, tried, log_spreads)[0]
         has_fixed = len(self._fixed.links.weights) > 0
-        fixed_sums = record.sums - _in_chunks(actor, inputs) if has_fixed else 0 * record.sums
+        fixed_sums = (
+            record.sums - _in_chunks(actor, inputs, len(tried)) if has_fixed else 0 * record.sums
+        )
 
         fade = (1 + self.generation / settings.cooling) ** -0.5
         steps = np.flatnonzero(record.kinds != AFTERMATH)
         batches = max(round(len(steps) / self._minibatch), 1)
         for _ in range(self._epochs):
             for rows in np.array_split(self.rng.permutation(steps), batches):
-                seen, gain = inputs.take(rows, axis=0), gains[rows]
+                seen, gain = inputs.take(rows), gains[rows]
                 sums = actor.forward(seen) + fixed_sums.take(rows, axis=0)
                 logs, slopes, bonuses = chances(
                     self.interface, sums, tried.take(rows, axis=0), log_spreads
                 )
                 ratios = np.exp(np.minimum(logs - before[rows], 10))
                 weights = gain * ratios * (np.sign(gain) * (ratios - 1) < settings.clip) / len(rows)
-                bonuses *= settings.entropy * fade / len(rows)
+                bonuses *= settings.entropy * fade**_ENTROPY_FADING / len(rows)
                 actor.backward(slopes * weights[:, None] + bonuses)
                 critic.backward((targets[rows, None] - critic.forward(seen)) / len(rows))
                 if self._is_real:
@@ -169,6 +173,6 @@ class Ppo(Agent[PpoSettings]):
         self._fix(Networks.from_state(self.interface, state["fixed"]))
 
 
-def _in_chunks(perceptron: Perceptron, inputs: Array) -> Array:
-    starts = range(0, len(inputs), _CHUNK)
-    return np.concatenate([perceptron.forward(inputs[at : at + _CHUNK]) for at in starts])
+def _in_chunks(perceptron: Perceptron, inputs: Dense | Sparse, rows: int) -> Array:
+    chunks = np.array_split(np.arange(rows), -(-rows // _CHUNK))
+    return np.concatenate([perceptron.forward(inputs.take(chunk)) for chunk in chunks])

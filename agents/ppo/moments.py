@@ -35,12 +35,6 @@ class Moments:
         least = LEAST_DEVIATION * spans_between(lows, highs) if self.count else 1
         return np.asarray(np.maximum(np.sqrt(variances), least))
 
-    def standardised(self, rows: Array) -> Array:
-        """A float32 copy in standard units."""
-        result = rows - self.table[0].astype(np.float32)
-        result *= (1 / self.deviations).astype(np.float32)
-        return np.asarray(result)
-
     def fold(self, layer: Array) -> None:
         """Change a layer of shape (columns + 1, targets) from standard inputs to raw ones."""
         layer[:-1] /= self.deviations[:, None]

@@ -9,6 +9,7 @@ from ...common.jit import Array, kernel
 from ...common.simd import WIDTH, load, store
 from ..networks import Activation, Interface, Links, Networks
 from ..networks.activations import activate, number_of, slope
+from .inputs import Dense, Sparse
 
 _MOMENTUM, _SCALE_MEMORY, _MAX_NORM = 0.9, 0.99, 0.5  # Adam's two betas; of a gradient
 
@@ -57,24 +58,22 @@ class Perceptron(Adam):
         parts = np.split(values, np.cumsum([rows * columns for rows, columns in self._shapes]))
         return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=False)]
 
-    def forward(self, inputs: Array) -> Array:
+    def forward(self, inputs: Dense | Sparse) -> Array:
         """The outputs' sums, shape (rows, outputs)."""
-        self._passed = [inputs]
+        self._inputs, self._fired = inputs, []
         for layer in self.layers[:-1]:
-            self._passed.append(np.dot(self._passed[-1], layer[:-1]))
-            _fire(self._passed[-1], layer[-1], number_of(self.activation))
-        return np.asarray(np.dot(self._passed[-1], self.layers[-1][:-1]) + self.layers[-1][-1])
+            self._fired.append(values := inputs.times(layer[:-1]))
+            _fire(values, layer[-1], number_of(self.activation))
+            inputs = Dense(values)
+        return np.asarray(inputs.times(self.layers[-1][:-1]) + self.layers[-1][-1])
 
     def backward(self, slopes: Array) -> None:
         """Set `gradient`, given the slopes by the last `forward`'s sums."""
-        ones = np.ones(len(slopes), np.float32)
-        for depth in reversed(range(len(self.layers))):
-            passed, out = self._passed[depth], self._slopes[depth]
-            np.dot(passed.T, slopes, out=out[:-1])
-            np.dot(ones, slopes, out=out[-1])
-            if depth:
-                slopes = np.dot(slopes, self.layers[depth][:-1].T)
-                _pass_back(slopes, passed, number_of(self.activation))
+        for depth in range(len(self._fired), 0, -1):
+            Dense(values := self._fired[depth - 1]).pass_back(slopes, self._slopes[depth])
+            slopes = np.dot(slopes, self.layers[depth][:-1].T)
+            _pass_back(slopes, values, number_of(self.activation))
+        self._inputs.pass_back(slopes, self._slopes[0])
 
     def links(self, interface: Interface, skipped: int) -> Links:
         """The parameters as links, whose hidden nodes are numbered after `skipped` others."""

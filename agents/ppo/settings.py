@@ -26,7 +26,7 @@ class PpoSettings(Settings):
     """Passes over a generation's steps. None is 8, or 1 on a native env."""
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.001
     """Adam's, at the start."""
-    entropy: Annotated[float, Field(ge=0, le=100)] = 0.02
+    entropy: Annotated[float, Field(ge=0, le=100)] = 0.06
     """The weight of the bonus for undecided choices, at the start."""
     cooling: Annotated[float, Field(gt=0)] = 200.0
     """The two above fall as 1 / sqrt(1 + generation / cooling), whatever the run's limits."""
@@ -36,5 +36,5 @@ class PpoSettings(Settings):
     """The lambda of generalised advantage estimation."""
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
     """An action whose chance has moved by this share is pushed no further."""
-    spread: Annotated[float, Field(gt=0, le=100)] = 0.6
+    spread: Annotated[float, Field(gt=0, le=100)] = 1.0
     """For real actions, the first standard deviation of the noise on the outputs' sums."""
