@@ -14,7 +14,6 @@ from .player import Player
 GOES_ON, TERMINATES, TRUNCATES, AFTERMATH = range(4)
 """What a row is: a step, an episode's last step, or what was seen after a truncation."""
 _LARGEST, _POSITIVE = int(Decoding.LARGEST), int(Decoding.POSITIVE)
-_FIRST_STEPS = 64
 
 
 class Trajectories(NamedTuple):
@@ -43,6 +42,8 @@ class Exploration(NamedTuple):
     """For real actions, each output's standard deviation. Choices follow a softmax of the sums."""
     max_steps: int
     """The record of a lane ends after so many steps, which bounds its memory."""
+    expected_steps: int = 0
+    """Of all lanes together. The record has room for twice as many before it must grow."""
 
 
 class Explorer(Player):
@@ -57,11 +58,10 @@ class Explorer(Player):
         self._spreads = exploration.spreads.astype(np.float32)
         self._decoding = int(interface.decoding)
         self._steps_left = np.full(len(seeds), exploration.max_steps)
+        room = 2 * (exploration.expected_steps + rows)
         widths = [(interface.num_inputs,), (interface.num_outputs,), (interface.num_outputs,), ()]
-        self._log: list[Array] = [
-            np.empty((_FIRST_STEPS * rows, *width), np.float32) for width in widths
-        ]
-        self._log += [np.empty(_FIRST_STEPS * rows, dtype) for dtype in (np.int8, np.int32)]
+        self._log: list[Array] = [np.empty((room, *width), np.float32) for width in widths]
+        self._log += [np.empty(room, dtype) for dtype in (np.int8, np.int32)]
         """The columns of `Trajectories` in order of time, then each entry's row of the batch."""
         self._rows, self._logged, self._pending = rows, 0, 0
 

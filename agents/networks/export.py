@@ -4,7 +4,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ...common.files import opens_with, write_text
+from ...common.simd import WIDTH
 from .batch import Networks
+from .layers import are_layered
 
 _PLACEHOLDER = "NETWORK: dict[str, Any] = {}"
 _FIRST_WORDS = '"""A policy exported by tweann.'
@@ -19,6 +21,7 @@ def write_standalone(network: Networks, path: Path) -> None:
         "activation": network.activation,
         "inputs": interface.num_inputs,
         "hidden": int(network.hidden[0]),
+        "strands": 1 if are_layered(network)[0] else WIDTH,  # of a hidden node's sum
         "decoding": interface.decoding.name.lower(),
         "components": interface.components.astype(str).tolist(),  # `inf` is no literal
         "links": list(zip(*(column.tolist() for column in network.links), strict=True)),

@@ -26,6 +26,7 @@ from ...common.simd import (
 from .activations import RELU, SIGMOID, TANH, activate, number_of
 from .batch import Networks, check_weights
 from .interface import Decoding
+from .layers import Layers, are_layered, fire_layers
 
 _LARGEST, _POSITIVE, _SCALED, _ROUNDED, _LINEAR = map(int, Decoding)
 NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
@@ -57,6 +58,12 @@ class Player:
         """The last value of each output, then each hidden node, for each block of 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
         """If `nudged`: added to the outputs' sums for one action, then replaced by the sums."""
+        self._layers: tuple[Any, ...] = ()
+        layered = are_layered(networks) & (not in_turn)
+        carried = aligned_zeros(blocks * layered.any(), interface.num_outputs, WIDTH)
+        if layered.any():
+            layers = Layers(networks, layered)
+            networks, self._layers = layers.rest, layers.arguments(carried, self.memory)
 
         space = interface.action_space
         self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
@@ -71,6 +78,7 @@ class Player:
             *layout,
             self.rules,
             interface.components,
+            carried,
             self.nudges,
             np.zeros(blocks, bool),
             aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
@@ -87,18 +95,19 @@ class Player:
         """
         rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
         awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
-        if not _advance(rows, awake, *self._arguments):
+        is_finite = not self._layers or fire_layers(rows, awake, *self._layers)
+        if not (is_finite and _advance(rows, awake, *self._arguments)):
             raise ValueError(NOT_FINITE)
         return self._actions
 
     def bound_to(self, observations: Array) -> Callable[[], Array]:
         """`act` on whatever one float32 buffer holds at each call, at half the overhead."""
-        advance = bound(
-            _advance, observations.reshape(self._shape), self._everyone, *self._arguments
-        )
+        rows = observations.reshape(self._shape)
+        advance = bound(_advance, rows, self._everyone, *self._arguments)
+        fire = self._layers and bound(fire_layers, rows, self._everyone, *self._layers)
 
         def act() -> Array:
-            if not advance():
+            if (fire and not fire()) or not advance():
                 raise ValueError(NOT_FINITE)
             return self._actions
 
@@ -138,31 +147,6 @@ def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
     heard[(neurons + sources - targets)[inner]] = True
     table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
     return firsts, table, dense, slots.astype(np.uint32), weights[inner]
-
-
-@subroutine
-def _gather(
-    total: Pack, values: Array, slots: Array, weights: Array, start: int, stop: int
-) -> Pack:
-    """Add a neuron's links from neurons. Many go into four sums, which need not wait in turn."""
-    link, end = np.uint64(start), np.uint64(stop)
-    if end - link >= WIDTH:
-        b = c = d = full(0)
-        while end - link >= 4:
-            total = _add_link(total, values, slots, weights, link)
-            b = _add_link(b, values, slots, weights, link + np.uint64(1))
-            c = _add_link(c, values, slots, weights, link + np.uint64(2))
-            d = _add_link(d, values, slots, weights, link + np.uint64(3))
-            link += np.uint64(4)
-        total = (total + b) + (c + d)
-    for last in range(link, end):
-        total = _add_link(total, values, slots, weights, last)
-    return total
-
-
-@subroutine
-def _add_link(total: Pack, values: Array, slots: Array, weights: Array, link: Any) -> Pack:
-    return multiply_add(load(values, slots[link], WIDTH), weights[link], total)
 
 
 @subroutine
@@ -244,6 +228,7 @@ def _advance(
     weights: Array,
     rules: Array,
     components: Array,
+    carried: Array,
     nudges: Array,
     remembers: Array,
     values: Array,
@@ -255,7 +240,8 @@ def _advance(
 
     `table` has a row a neuron: the span of its links from neurons, whether it has any from
     inputs, and whether anything reads its value. `values` is scratch, in packs: this step's
-    neurons, the last step's, the outputs' sums, and one decision.
+    neurons, the last step's, the outputs' sums, and one decision. `carried` is what `Layers` add
+    to those sums, or empty.
     """
     rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
     past_at = memory.shape[1] * WIDTH
@@ -291,8 +277,11 @@ def _advance(
                 if table[neuron, 2]:
                     total = total + row_dots(observations, row, wanted, dense, neuron)
                     broken |= nonzero_bits(total * 0) & live
-                total = _gather(total, values, slots, weights, table[neuron, 0], table[neuron, 1])
+                for link in range(table[neuron, 0], table[neuron, 1]):
+                    total = multiply_add(load(values, slots[link], WIDTH), weights[link], total)
                 if slot < outputs:
+                    if len(carried):
+                        total = total + load(carried, (block * outputs + slot) * WIDTH, WIDTH)
                     store(values, sums_at + slot * WIDTH, WIDTH, total)
                 if not table[neuron, 3]:
                     continue
@@ -302,10 +291,8 @@ def _advance(
                 store(memory, block * past_at + slot * WIDTH, WIDTH, value)
 
             for slot in range(outputs if len(nudges) else 0):  # the memory stays free of noise
-                at, total = (
-                    (block * outputs + slot) * WIDTH,
-                    load(values, sums_at + slot * WIDTH, WIDTH),
-                )
+                at = (block * outputs + slot) * WIDTH
+                total = load(values, sums_at + slot * WIDTH, WIDTH)
                 noisy = total + load(nudges, at, WIDTH)
                 store(nudges, at, WIDTH, total)
                 store(values, sums_at + slot * WIDTH, WIDTH, noisy)

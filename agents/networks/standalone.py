@@ -46,14 +46,14 @@ def size(space: dict[str, Any]) -> int:
     return int(np.prod(space["shape"]) if "shape" in space else np.sum(space["n"]))
 
 
-def input_sums(weights: Any, inputs: Any) -> Any:
+def input_sums(weights: Any, inputs: Any, strands: int) -> Any:
     """`weights @ inputs`, rounded to float32 at the same places as in training.
 
     Where inputs lie far from 0, the bias cancels most of the sum, and the rounding shows.
     """
-    partial = np.zeros((len(weights), 16, inputs.shape[1]), np.float32)
-    for start in range(0, len(inputs), 16):
-        products = weights[:, start : start + 16, None] * inputs[start : start + 16]
+    partial = np.zeros((len(weights), strands, inputs.shape[1]), np.float32)
+    for start in range(0, len(inputs), strands):
+        products = weights[:, start : start + strands, None] * inputs[start : start + strands]
         partial[:, : products.shape[1]] += products
     while partial.shape[1] > 1:
         partial = partial[:, ::2] + partial[:, 1::2]
@@ -84,7 +84,11 @@ class Policy:
         flat = flatten(NETWORK["observation_space"], observation)
         values[:bias] = flat.astype(np.float32).reshape(NETWORK["num_agents"], -1).T
         values[bias] = 1
-        sums += input_sums(self.weights[0, :, :bias], values[:bias])
+        for rows, strands in (
+            (slice(self.outputs), 16),
+            (slice(self.outputs, None), NETWORK["strands"]),
+        ):
+            sums[rows] += input_sums(self.weights[0, rows, :bias], values[:bias], strands)
         for neuron in [*range(self.outputs, len(sums)), *range(self.outputs)]:
             activate = ACTIVATIONS["tanh" if name == "relu" and neuron < self.outputs else name]
             sums[neuron] += self.weights[0, neuron, bias:] @ values[bias:]

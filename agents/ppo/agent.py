@@ -17,7 +17,7 @@ from .objective import advantages, chances
 from .perceptron import Adam, Perceptron
 from .settings import PpoSettings
 
-_DEAR_STEPS, _CHEAP_STEPS = (2048, 256, 8), (32_768, 1024, 1)  # steps, minibatch, epochs
+_DEAR_STEPS, _CHEAP_STEPS = (2048, 256, 8), (65_536, 1024, 1)  # steps, minibatch, epochs
 _MAX_RECORDED_VALUES = 2**25
 _MAX_FIRST_LAYER = 2**19  # links; a wide image gets a narrower layer, so its file stays small
 _AVERAGED_SHARE = 1 / 30  # of the run's generations, in the contender
@@ -71,7 +71,9 @@ class Ppo(Agent[PpoSettings]):
         interface = self.interface
         width = interface.num_agents * (interface.num_inputs + 2 * interface.num_outputs)
         max_steps = max(_MAX_RECORDED_VALUES // (width * min(self._episodes, 128)), 1)
-        return Exploration(np.exp(self._log_spreads.values), max_steps)
+        return Exploration(
+            np.exp(self._log_spreads.values), max_steps, min(self.steps, max_steps * self._episodes)
+        )
 
     @property
     def mean_network(self) -> Networks:

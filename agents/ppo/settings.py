@@ -19,7 +19,7 @@ class PpoSettings(Settings):
     activation: Activation = "tanh"
     """Of the hidden nodes."""
     steps: _Count | None = None
-    """About this many in each generation's episodes. None is 2,048, or 32,768 on a native env."""
+    """About this many in each generation's episodes. None is 2,048, or 65,536 on a native env."""
     minibatch: _Count | None = None
     """Steps for each step of Adam. None is 256, or 1,024 on a native env."""
     epochs: Annotated[int, Field(ge=1, le=1000)] | None = None
