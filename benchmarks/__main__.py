@@ -12,10 +12,10 @@ import psutil
 
 import tweann  # noqa: F401
 
-from . import cores, env_steps, evolution, mario_speed, output, scaling, start_up
+from . import cores, env_steps, evolution, functions, mario_speed, output, scaling, start_up
 from .timing import Comparison
 
-PARTS = ["envs", "evolution", "output", "start-up", "mario", "cores", "scaling"]
+PARTS = ["envs", "evolution", "functions", "output", "start-up", "mario", "cores", "scaling"]
 
 
 def main() -> None:
@@ -51,6 +51,8 @@ def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparis
         yield from env_steps.measure()
     if "evolution" in parts:
         yield from evolution.measure(tensorneat)
+    if "functions" in parts:
+        yield from functions.measure()
     if "output" in parts:
         yield from output.measure()
     if "start-up" in parts:

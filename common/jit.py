@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -48,14 +49,20 @@ def _digest(folder: str) -> str:
 
 
 def bound(function: Any, *arguments: Any, leaving: int = 0) -> Callable[..., Any]:
-    """A kernel on fixed arrays. Their types are matched now, not in each call.
+    """A kernel on fixed arguments. Their types are matched now, not in each call.
 
-    `leaving` so many of the last unbound, the caller must pass arrays of just their types.
+    `leaving` so many of the last unbound, the caller must pass values of just their types.
     """
-    kinds = tuple((a.dtype, a.ndim, a.flags.c_contiguous, a.flags.writeable) for a in arguments)
-    if (key := (function, kinds)) not in _entry_points:  # `typeof` takes longer than many calls
+    key = (function, *map(_kind, arguments))
+    if key not in _entry_points:  # `typeof` takes longer than many calls
         _entry_points[key] = function.compile(tuple(map(numba.typeof, arguments)))
     return partial(_entry_points[key], *arguments[: len(arguments) - leaving])
+
+
+def _kind(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return type(value)
+    return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
 
 
 def subroutine(function: Function, **options: Any) -> Function:

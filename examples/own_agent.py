@@ -54,5 +54,5 @@ class Climber(Agent):
 
 
 if __name__ == "__main__":
-    study = Study(env="KalyanGrid-v0", agents=["neat", Climber], seeds=3, max_episodes=100_000)
+    study = Study(env="KalyanGrid-v0", agents=["neat", Climber], seeds=3, max_episodes=10_000)
     print(run_study(study, "runs/climber").comparisons)

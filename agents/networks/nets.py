@@ -1,17 +1,28 @@
 """A batch of networks as plain functions, cheap enough to make for a handful of calls."""
 
 import struct
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array
-from ...common.simd import WIDTH, aligned_zeros
+from ...common.jit import Array, bound, kernel, subroutine
+from ...common.simd import (
+    WIDTH,
+    Pack,
+    aligned_zeros,
+    full,
+    load,
+    multiply_add,
+    nonzero_bits,
+    row_dots,
+    store,
+)
+from .activations import RELU, TANH, activate, number_of
 from .batch import Networks
 from .interface import Interface
-from .player import NOT_FINITE, Player
+from .player import NOT_FINITE, lay_out
 
 
 def function_interface(inputs: int, outputs: int) -> Interface:
@@ -22,9 +33,9 @@ def function_interface(inputs: int, outputs: int) -> Interface:
 
 
 def as_rows(inputs: Any, width: int) -> Array:
-    """One row of numbers, or a table of them, as an array."""
+    """One row of numbers, or a table of them, as a contiguous float64 array."""
     try:
-        array = inputs if type(inputs) is np.ndarray else np.asarray(inputs, float)
+        array = np.asarray(inputs, np.float64, "C")
     except (TypeError, ValueError):
         array = None
     if array is None or array.ndim not in (1, 2) or array.shape[-1] != width:
@@ -40,53 +51,37 @@ class Bench:
     """The one layout and the buffers on which a batch's networks take turns."""
 
     def __init__(self, networks: Networks) -> None:
-        self.networks, self.width = networks, networks.interface.num_inputs
+        interface = networks.interface
+        self.networks, self.width = networks, interface.num_inputs
+        most_neurons = interface.num_outputs + int(networks.hidden.max())
         self.remembers = bool(networks.links.delayed.any())
-        self.row = np.zeros(self.width, np.float32)
-        player = Player(networks, in_turn=True)
-        self.firsts, self.memory = player.firsts, player.memory
-        self.advance, outputs = player.turns(self.row[None])
-        self.outputs: Array = outputs[0]
-        self.write_row = partial(struct.Struct(f"{self.width}f").pack_into, self.row.data, 0)
-        self.read_outputs = self.outputs.data.tolist
-        self._table = np.zeros((0, self.width), np.float32)
-
-    @cached_property
-    def memories(self) -> Array:
-        """One for each network."""
-        return aligned_zeros(len(self.networks), *self.memory.shape)
-
-    def play_table(self, firsts: Array, table: Array) -> Array:
-        """The outputs of one network that has no memory."""
-        if (rows := len(table)) > len(self._table):
-            room = max(rows, 2 * len(self._table), WIDTH)
-            self._player = Player(self.networks, room, in_turn=True)
-            self._table = np.zeros((room, self.width), np.float32)
-            self._advance_table, self._answers = self._player.turns(self._table)
-        if not rows:
-            return np.zeros((0, len(self.outputs)))
-        self._table[:rows], self._player.rules[0] = table, rows
-        if not self._advance_table(firsts, self._player.memory):
-            raise ValueError(NOT_FINITE)
-        return self._answers[:rows].copy()
+        self.memory = aligned_zeros(len(networks) if self.remembers else 0, most_neurons, WIDTH)
+        scratch = aligned_zeros((2 * most_neurons + WIDTH + self.width) * WIDTH)
+        rules = np.array([number_of(networks.activation), most_neurons])
+        self.row, self.outputs = np.zeros((1, self.width)), np.zeros((1, interface.num_outputs))
+        shared = (*lay_out(networks, most_neurons), rules, self.memory, scratch)
+        single = np.zeros((1, self.width), np.float32)
+        self.answer = bound(_answer, *shared, single, self.row, self.outputs, 0, leaving=3)
+        """Takes a table, an array for the outputs, and a network's index."""
+        self.answer_row = partial(self.answer, self.row, self.outputs)
+        self.write_row = partial(struct.Struct(f"{self.width}d").pack_into, self.row.data, 0)
+        self.read_outputs = self.outputs[0].data.tolist
 
 
 class Net:
     """One network, as a fitness function gets it. It starts with an empty memory."""
 
-    __slots__ = ("_advance", "_bench", "_firsts", "_memory", "_read", "_write", "calls", "index")
+    __slots__ = ("_answer", "_bench", "_read", "_write", "calls", "index")
 
     def __init__(self, bench: Bench, index: int) -> None:
         self.index = index
         """Its place in its batch."""
         self.calls = 0
         """How many rows it has answered."""
-        self._bench, self._write, self._read = bench, bench.write_row, bench.read_outputs
-        self._firsts, self._memory = bench.firsts[index : index + 2], bench.memory
+        self._bench, self._answer = bench, bench.answer_row
+        self._write, self._read = bench.write_row, bench.read_outputs
         if bench.remembers:
-            self._memory = bench.memories[index]
             self.reset()
-        self._advance = bench.advance
 
     def __call__(self, inputs: Any) -> Any:
         """The outputs: a list for a list or a tuple, an array for an array or a table."""
@@ -94,12 +89,20 @@ class Net:
             try:
                 self._write(*inputs)
             except (OverflowError, TypeError, struct.error):
-                return self._of_array(inputs)
-            if not self._advance(self._firsts, self._memory):
-                raise ValueError(NOT_FINITE)
-            self.calls += 1
-            return self._read()
-        return self._of_array(inputs)
+                pass  # a table, or a mistake
+            else:
+                if not self._answer(self.index):
+                    raise ValueError(NOT_FINITE)
+                self.calls += 1
+                return self._read()
+        bench = self._bench
+        rows = as_rows(inputs, bench.width)
+        table = rows if (is_table := rows.ndim == 2) else rows[None]
+        outputs = np.empty((len(table), bench.outputs.size))
+        if not bench.answer(table, outputs, self.index):
+            raise ValueError(NOT_FINITE)
+        self.calls += len(table)
+        return outputs if is_table else outputs[0]
 
     def activate(self, inputs: Any) -> list[float]:
         """The outputs as a list, as in neat-python."""
@@ -108,21 +111,92 @@ class Net:
 
     def reset(self) -> None:
         """Forget all earlier rows. Only a recurrent network remembers any."""
-        self._memory.fill(0)
-
-    def _of_array(self, inputs: Any) -> Array:
-        bench = self._bench
-        array = as_rows(inputs, bench.width)
-        if array.ndim == 1:
-            bench.row[:] = array
-            if not self._advance(self._firsts, self._memory):
-                raise ValueError(NOT_FINITE)
-            self.calls += 1
-            return bench.outputs.copy()
-        if bench.remembers:
-            return np.reshape([*map(self._of_array, array)], (len(array), len(bench.outputs)))
-        self.calls += len(array)
-        return bench.play_table(self._firsts, array)
+        self._bench.memory[self.index : self.index + 1] = 0
 
     def __repr__(self) -> str:
         return f"<network {self.index} of {len(self._bench.networks)}>"
+
+
+@subroutine
+def _input_sums(scratch: Array, at: int, inputs: int, dense: Array, neuron: Any) -> Pack:
+    """`row_dots`, rounding alike, for rows whose columns are packs from `at` on.
+
+    With few inputs it is several times as fast. It works in the 16 packs before `at`.
+    """
+    sums_at, count = at - WIDTH * WIDTH, min(inputs, WIDTH)
+    for k in range(count):
+        total = full(0)
+        for column in range(k, inputs, WIDTH):
+            weight = dense[np.uint64(neuron), np.uint64(column)]
+            total = multiply_add(load(scratch, at + column * WIDTH, WIDTH), weight, total)
+        store(scratch, sums_at + k * WIDTH, WIDTH, total)
+    while count > 1:
+        for k in range(0, count, 2):
+            total = load(scratch, sums_at + k * WIDTH, WIDTH)
+            if k + 1 < count:
+                total = total + load(scratch, sums_at + (k + 1) * WIDTH, WIDTH)
+            store(scratch, sums_at + (k >> 1) * WIDTH, WIDTH, total)
+        count = (count + 1) >> 1
+    return load(scratch, sums_at, WIDTH)
+
+
+@kernel
+def _answer(
+    firsts: Array,
+    table: Array,
+    dense: Array,
+    slots: Array,
+    weights: Array,
+    rules: Array,
+    memory: Array,
+    scratch: Array,
+    single: Array,
+    rows: Array,
+    answers: Array,
+    network: int,
+) -> bool:
+    """One network's outputs for each row, rounded as in `_advance`. Return whether all are finite.
+
+    `scratch` is in packs: this step's neurons, the last step's, 16 sums, and the inputs.
+    """
+    activation, past_at, inputs, outputs = (
+        rules[0],
+        rules[1] * WIDTH,
+        rows.shape[1],
+        answers.shape[1],
+    )
+    first, neurons = firsts[network], firsts[network + 1] - firsts[network]
+    inputs_at, outer = 2 * past_at + WIDTH * WIDTH, TANH if activation == RELU else activation
+    stride = 1 if len(memory) or len(rows) == 1 else WIDTH  # with a memory, rows come in turn
+    for start in range(0, len(rows), stride):
+        count, row = np.uint64(min(stride, len(rows) - start)), np.uint64(start)
+        for k in range(inputs):
+            single[0, np.uint64(k)] = rows[row, np.uint64(k)]
+            for r in range(count if stride > 1 else np.uint64(0)):
+                scratch[np.uint64(inputs_at + k * WIDTH) + r] = rows[row + r, np.uint64(k)]
+        for slot in range(neurons if len(memory) else 0):
+            past = load(memory, network * past_at + slot * WIDTH, WIDTH)
+            store(scratch, past_at + slot * WIDTH, WIDTH, past)
+
+        for turn in range(outputs, outputs + neurons):
+            slot = turn if turn < neurons else turn - neurons  # hidden nodes, then outputs
+            neuron = np.uint32(first + slot)
+            total = full(dense[neuron, np.uint32(inputs)])
+            if table[neuron, 2] and stride == 1:
+                total = total + row_dots(single, 0, 1, dense, neuron)
+            elif table[neuron, 2]:
+                total = total + _input_sums(scratch, inputs_at, inputs, dense, neuron)
+            if nonzero_bits(total * 0) & ((1 << np.int64(count)) - 1):
+                return False
+            for link in range(table[neuron, 0], table[neuron, 1]):
+                total = multiply_add(load(scratch, slots[link], WIDTH), weights[link], total)
+            if slot < outputs:
+                store(scratch, slot * WIDTH, WIDTH, total)
+                for r in range(count):
+                    answers[row + r, np.uint64(slot)] = scratch[np.uint64(slot * WIDTH) + r]
+            if table[neuron, 3]:
+                value = activate(outer if slot < outputs else activation, total)
+                store(scratch, slot * WIDTH, WIDTH, value)
+                if len(memory):
+                    store(memory, network * past_at + slot * WIDTH, WIDTH, value)
+    return True

@@ -35,56 +35,43 @@ NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 class Player:
     """Networks in play: each runs `episodes` episodes side by side, each with its own memory.
 
-    `spare_lanes` pads the actions, for a vector env with more lanes than are played. With
-    `in_turn` there are lanes for only one network, and `turns` takes the place of `act`.
+    `spare_lanes` pads the actions, for a vector env with more lanes than are played.
     """
 
     def __init__(
-        self,
-        networks: Networks,
-        episodes: int = 1,
-        spare_lanes: int = 0,
-        *,
-        nudged: bool = False,
-        in_turn: bool = False,
+        self, networks: Networks, episodes: int = 1, spare_lanes: int = 0, *, nudged: bool = False
     ) -> None:
         interface = self.interface = networks.interface
-        at_once = 1 if in_turn else len(networks)
-        self.num_lanes = at_once * episodes
+        self.num_lanes = len(networks) * episodes
         rows = episodes * interface.num_agents
         most_neurons = interface.num_outputs + int(networks.hidden.max())
-        blocks = at_once * -(-rows // WIDTH)
+        blocks = len(networks) * -(-rows // WIDTH)
         self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
         """If `nudged`: added to the outputs' sums for one action, then replaced by the sums."""
         self._layers: tuple[Any, ...] = ()
-        layered = are_layered(networks) & (not in_turn)
-        carried = aligned_zeros(blocks * layered.any(), interface.num_outputs, WIDTH)
+        layered = are_layered(networks)
+        carried = aligned_zeros(blocks * bool(layered.any()), interface.num_outputs, WIDTH)
         if layered.any():
             layers = Layers(networks, layered)
             networks, self._layers = layers.rest, layers.arguments(carried, self.memory)
 
         space = interface.action_space
         self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
-        self._shape = (at_once * rows, interface.num_inputs)
+        self._shape = (len(networks) * rows, interface.num_inputs)
         self._everyone = np.ones(self.num_lanes, np.float32)
         rules = [rows, number_of(networks.activation), interface.decoding]
-        self.rules = np.array([*rules, interface.num_outputs, interface.num_agents])
-        """The first is the number of rows that each network plays."""
-        self.firsts, *layout = _lay_out(networks, most_neurons)
-        """Network i has the neurons from `firsts[i]` up to `firsts[i + 1]`."""
         self._arguments = (
-            *layout,
-            self.rules,
+            *lay_out(networks, most_neurons),
+            np.array([*rules, interface.num_outputs, interface.num_agents]),
             interface.components,
             carried,
+            self.memory,
             self.nudges,
             np.zeros(blocks, bool),
             aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
             self._actions.reshape(-1, len(interface.components)),
-            self.firsts,
-            self.memory,
         )
 
     def act(self, observations: Array, awake: Array | None = None) -> Array:
@@ -113,18 +100,9 @@ class Player:
 
         return act
 
-    def turns(self, observations: Array) -> tuple[Callable[[Array, Array], bool], Array]:
-        """A bare kernel on one float32 buffer, and the array into which it writes the actions.
 
-        The kernel takes one network's pair of `firsts`, and a memory. It returns whether all
-        sums were finite.
-        """
-        advance = bound(_advance, observations, self._everyone, *self._arguments, leaving=2)
-        return advance, self._actions
-
-
-def _lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
-    """Arrange links by the neuron that they feed, as `_advance` reads them."""
+def lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
+    """Arrange links by the neuron that they feed, as the kernels read them."""
     interface, (sources, targets, weights, delayed) = networks.interface, networks.links
     firsts = np.concatenate([[0], np.cumsum(networks.hidden + interface.num_outputs)])
     neurons = np.repeat(firsts[:-1] - interface.first_output, np.diff(networks.offsets)) + targets
@@ -222,6 +200,7 @@ def _write_actions(
 def _advance(
     observations: Array,
     awake: Array,
+    firsts: Array,
     table: Array,
     dense: Array,
     slots: Array,
@@ -229,12 +208,11 @@ def _advance(
     rules: Array,
     components: Array,
     carried: Array,
+    memory: Array,
     nudges: Array,
     remembers: Array,
     values: Array,
     actions: Array,
-    firsts: Array,
-    memory: Array,
 ) -> bool:
     """Return whether all sums were finite.
 

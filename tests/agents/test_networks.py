@@ -8,9 +8,11 @@ from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tweann.agents import Networks, Player, Policy, load_policy
+from tweann.agents import Net, Networks, Player, Policy, load_policy
 from tweann.agents.networks import Interface, Links
+from tweann.agents.networks.nets import Bench, function_interface
 from tweann.common.simd import aligned_zeros
+from tweann.train.rollouts import Fitness, Form
 
 FUNCTIONS = {
     "tanh": np.tanh,
@@ -290,3 +292,16 @@ def test_buffers_for_packs_start_on_a_cache_line(shape):
     buffers = [aligned_zeros(*shape) for _ in range(8)]
     assert {(buffer.shape, buffer.ctypes.data % 64) for buffer in buffers} == {(shape, 0)}
     assert not np.any(buffers)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 40), st.integers(1, 35), st.booleans())
+def test_a_net_answers_rows_and_tables_exactly_as_its_policy(seed, inputs, rows, remembers):
+    rng, interface = np.random.default_rng(seed), function_interface(inputs, 2)
+    activation = rng.choice(["tanh", "sigmoid", "softsign", "relu"])
+    batch = Networks.join([random_network(interface, rng, activation) for _ in range(2)])
+    batch = Fitness(id, Form(inputs=inputs, outputs=2, recurrent=remembers)).as_played(batch)
+    bench, table = Bench(batch), rng.normal(0, 3, (rows, inputs))
+    for index, policy in enumerate(map(Policy, batch)):
+        expected = [policy(row) for row in table.tolist()]
+        assert Net(bench, index)(table).tolist() == expected
+        assert list(map(Net(bench, index), table.tolist())) == expected

@@ -3,8 +3,8 @@
 import pickle
 import random
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from inspect import signature
 from math import isfinite
 from typing import Annotated, Any
@@ -78,23 +78,30 @@ class _Caller:
         self._fitness, self._seeds = fitness, fitness.form.together
 
     def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
-        bench, steps_left = Bench(self._fitness.as_played(networks)), allowance.steps
-        shape = len(networks), len(plan.seeds)
+        before, unspent = _random_states(), (allowance.steps, allowance.ended)
+        try:
+            results = self._play(networks, plan, allowance)
+        finally:
+            if has_drawn := _random_states() != before:
+                random.setstate(before[0])
+                np.random.set_state(pickle.loads(before[1]))  # noqa: NPY002
+        if has_drawn and not self._seeds:
+            self._seeds, (allowance.steps, allowance.ended) = True, unspent
+            return self.play(networks, plan, allowance)
+        return results
+
+    def _play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
+        bench, shape = Bench(self._fitness.as_played(networks)), (len(networks), len(plan.seeds))
         totals, steps = np.zeros(shape), np.zeros(shape, np.int64)
         seen = np.zeros((*shape, bench.width), np.float32) if plan.wants_observations else None
         kind = Net if seen is None else _Watched
-        with _keeping_random_states() as has_drawn:
-            for lane, seed in enumerate(plan.seeds.tolist()):
-                for episode in range(plan.episodes[lane]):
-                    nets: list[Any] = [kind(bench, index) for index in range(len(networks))]
-                    values = self._values(nets, hash((seed, episode)) % 2**32, allowance)
-                    if not self._seeds and has_drawn():
-                        self._seeds, allowance.steps = True, steps_left
-                        return self.play(networks, plan, allowance)
-                    totals[:, lane] += values
-                    steps[:, lane] += [net.calls or 1 for net in nets]
-                if seen is not None:
-                    seen[:, lane] = [net.sample(seed) for net in nets]
+        for lane, seed in enumerate(plan.seeds.tolist()):
+            for episode in range(plan.episodes[lane]):
+                nets: list[Any] = [kind(bench, index) for index in range(len(networks))]
+                totals[:, lane] += self._values(nets, hash((seed, episode)) % 2**32, allowance)
+                steps[:, lane] += [net.calls or 1 for net in nets]
+            if seen is not None:
+                seen[:, lane] = [net.sample(seed) for net in nets]
         return Results(plan.episodes, totals, steps, np.full(shape, np.nan), None, seen, None)
 
     def _values(self, nets: list[Net], seed: int, allowance: Allowance) -> list[float]:
@@ -166,18 +173,6 @@ def _number(value: Any) -> float:
     raise ValueError(f"the fitness function must give a network one finite number, got {got}")
 
 
-@contextmanager
-def _keeping_random_states() -> Iterator[Callable[[], bool]]:
-    """Put the global generators back afterwards. Yield a test of whether they have moved."""
-    python: Any = random.getstate()
-    numpy: Any = np.random.get_state(legacy=False)  # noqa: NPY002
-
-    def has_drawn() -> bool:
-        now = np.random.get_state(legacy=False)  # noqa: NPY002
-        return bool(random.getstate() != python or pickle.dumps(now) != pickle.dumps(numpy))
-
-    try:
-        yield has_drawn
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+def _random_states() -> tuple[Any, bytes]:
+    """Of the global generators, in a form that is quick to compare."""
+    return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))  # noqa: NPY002
