@@ -3,10 +3,10 @@
 import copyreg
 import hashlib
 import inspect
-import pickle
 import random
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -32,7 +32,11 @@ class _Fingerprints:
             return repr(value)
         if id(value) not in self._known:
             self._known[id(value)] = value, "itself"
-            text = " ".join([type(value).__name__, *map(self.of, self._parts(value))])
+            try:
+                parts = list(map(self.of, self._parts(value)))
+            except Exception:  # a lock, a connection or the like: its type is all that is known
+                parts = []
+            text = " ".join([type(value).__name__, *parts])
             self._known[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()[:32]
         return self._known[id(value)][1]
 
@@ -41,7 +45,10 @@ class _Fingerprints:
             case bytes() | bytearray():
                 return [hashlib.sha256(value).hexdigest()]
             case np.ndarray() if not value.dtype.hasobject:
-                return [str(value.dtype), value.shape, value.tobytes()]
+                content = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
+                return [str(value.dtype), value.shape, hashlib.sha256(content.data).hexdigest()]
+            case _ if hasattr(type(value), "__dlpack__") and hasattr(value, "tolist"):
+                return [str(value.dtype), value.tolist()]  # a tensor's pickle holds its address
             case list() | tuple():
                 return value
             case set() | frozenset():
@@ -64,11 +71,8 @@ class _Fingerprints:
                 return [value.__wrapped__]
             case FunctionType():
                 return _function_parts(value)
-        try:
-            reduce = copyreg.dispatch_table.get(type(value))
-            reduced = reduce(value) if reduce else value.__reduce_ex__(4)
-        except (pickle.PicklingError, RuntimeError, TypeError, ValueError):
-            return []  # a lock, a connection or the like: its type is all that can be known
+        reduce = copyreg.dispatch_table.get(type(value))
+        reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 
@@ -88,7 +92,10 @@ def _members(owner: type) -> dict[str, Any]:
 
 
 def _function_parts(function: FunctionType) -> list[Any]:
-    enclosed = inspect.getclosurevars(function).nonlocals if function.__closure__ else {}
+    enclosed = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # it has no value yet
+            enclosed[name] = cell.cell_contents
     given = [_without_streams(enclosed), function.__defaults__, function.__kwdefaults__]
     if not _is_own(function.__module__):
         return [function.__module__, function.__qualname__, *given]

@@ -47,6 +47,8 @@ class RunFolder:
 
     def create(self, stored: Stored, start: Policy | None) -> None:
         """Begin a run here. It may take the place of one that never finished a generation."""
+        if opens_with(self.path / "study.json", "tweann-study"):
+            raise ValueError(f"{self.path} holds a study: choose another folder for the run")
         spare = [self.path]
         if opens_with(self.config_file, "tweann-run"):
             spare += [self.config_file, self.start_file]

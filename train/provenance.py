@@ -87,7 +87,7 @@ def _with_contents(value: Any, out: Path | None, digests: list[str]) -> Any:
 
 def _digest(name: str | os.PathLike[str], out: Path | None) -> str | None:
     text = os.path.expanduser(name)  # noqa: PTH111  `Path` would raise on text that is no path
-    if os.path.isfile(text):  # noqa: PTH113
+    if os.path.isfile(text) and os.access(text, os.R_OK):  # noqa: PTH113
         with Path(text).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     if not os.path.isdir(text):  # noqa: PTH112

@@ -69,6 +69,16 @@ def test_comments_other_code_and_the_process_do_not_count():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == game(MODULE)
 
 
+def test_what_cannot_be_looked_into_counts_by_its_type_alone():
+    def with_prize(prize):
+        stream = (step for step in range(3))
+        mark = fingerprint(lambda: (prize, stream, later))
+        later = None
+        return mark
+
+    assert with_prize(1) == with_prize(1) != with_prize(2)
+
+
 def test_files_count_by_content_wherever_an_argument_names_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder in ("levels", "hard"):

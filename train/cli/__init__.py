@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import sys
 import warnings
@@ -57,9 +58,9 @@ def main() -> None:
     """Run a command. A failure is one line, unless TWEANN_DEBUG=1 asks for the traceback."""
     debugs, log = bool(os.environ.get("TWEANN_DEBUG")), logging.StreamHandler()
     log.addFilter(lambda record: debugs or not record.exc_info)  # libraries log tracebacks too
-    logging.basicConfig(handlers=[log])
+    logging.basicConfig(handlers=[log], format="warning: %(message)s")
     if not debugs:
-        warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+        warnings.formatwarning = _one_line
     # As for Ctrl-C, the run is saved, its envs are closed, and its workers end.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
@@ -74,3 +75,8 @@ def main() -> None:
         else:
             message = f"{type(error).__name__}: {error} (TWEANN_DEBUG=1 shows where)"
         sys.exit(f"error: {message}")
+
+
+def _one_line(message: object, *_: object, **__: object) -> str:
+    """A warning without its place in the code, or the colour and heading that Gymnasium adds."""
+    return "warning: " + re.sub(r"\x1b\[\d+m(WARN: )?", "", str(message)) + "\n"

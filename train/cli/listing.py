@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
@@ -118,8 +119,9 @@ def _allowed(schema: dict[str, Any]) -> str:
 
 
 def _summary(code: Any) -> str:
-    lines = (line for line in inspect.cleandoc(code.__doc__ or "").splitlines() if line.strip())
-    return next((line for line in lines if not line.startswith("#")), "")
+    """The first paragraph of its docstring."""
+    text = re.sub(r"(?m)^#.*", "", inspect.cleandoc(code.__doc__ or ""))
+    return " ".join(text.strip().partition("\n\n")[0].split())
 
 
 def _comment(text: str) -> list[str]:

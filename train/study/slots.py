@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -76,8 +76,8 @@ class _Processes:
         return error or future.result()
 
     def close(self) -> None:
-        for pool in [*self._idle, *self._busy.values()]:
-            pool.close()
+        with ThreadPoolExecutor(self._jobs) as threads:  # each takes a moment to close its envs
+            list(threads.map(Pool.close, [*self._idle, *self._busy.values()]))
 
 
 class _Cluster:
