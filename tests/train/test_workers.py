@@ -61,6 +61,7 @@ def cluster(**options):
 
 def test_a_cluster_that_grows_is_used_and_one_that_is_lost_is_named(monkeypatch):
     import dask
+    import distributed  # noqa: F401  its defaults must be there before one is changed
 
     impatient = dask.config.set({"distributed.comm.timeouts.connect": "1s"})
     monkeypatch.setattr(sys, "meeting", threading.Barrier(8, timeout=30), raising=False)
