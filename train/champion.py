@@ -19,7 +19,7 @@ _EVIDENCE = 1.0  # standard errors of a lead that wins the title in mid-run
 _ROUNDS = ((10, 0.0), (20, 1.0), (70, 2.0))
 _SHORT_EPISODES, _SHORT_STEPS = 500, 5000  # where episodes are short, so many more cost little
 _SURE_COUNT = 3  # an event that n episodes did not show has a chance under 3 / n, at 95%
-_SURE_WAITS = 7  # a rare event stays away for so many mean waits once in a thousand times
+SURE_WAITS = 7  # a rare event stays away for so many mean waits once in a thousand times
 _MAX_CONFIRMING = 100_000  # episodes
 
 
@@ -53,10 +53,10 @@ class Champion:
         self.length = float(results.steps.sum(axis=1).max() / episodes)
         returns, leads = results.returns, results.lane_means - results.lane_means[0]
         errors = leads.std(axis=1, ddof=1) / np.sqrt(leads.shape[1])
-        # Each is charged one more episode, a disaster. It weighs less on the longer record.
+        # Where rare events occur, each is charged with one. It weighs less on the longer record.
         self.episodes += episodes
-        handicap = noise.disaster * (1 / episodes - 1 / self.episodes)
-        merits = returns - (0 if final else _EVIDENCE) * errors - handicap
+        handicap = noise.disaster * (1 / episodes - 1 / self.episodes) if noise.rarity else 0
+        merits = returns.copy() if final else returns - _EVIDENCE * errors - handicap
         merits[0] = self.mean = float(returns[0])
         if best := int(merits.argmax()):
             self.crown(field[best], float(returns[best]), episodes)
@@ -75,7 +75,7 @@ class Champion:
                 return
             # Go on until a disaster could no longer undo the lead, or would have shown by now.
             needed = min(
-                _SURE_COUNT * noise.disaster / max(mean - target, 1e-9), _SURE_WAITS * noise.rarity
+                _SURE_COUNT * noise.disaster / max(mean - target, 1e-9), SURE_WAITS * noise.rarity
             )
             needed = max(needed, min(_SHORT_EPISODES, _SHORT_STEPS * played / steps))
             more = min(ceil(min(needed, _MAX_CONFIRMING)) - played, 3 * played)

@@ -7,9 +7,9 @@ import numpy as np
 from .rollouts import Results
 
 _WANTED_RELIABILITY = 0.5
-_LONE_EPISODE_RELIABILITY = 0.85  # with two episodes; above it, one ranks well enough
+_LONE_EPISODE_RELIABILITY = 0.85  # with two episodes; above it, one will do where they are dear
 _MEASURING_PERIOD = 8  # generations; luck cannot be told from one episode, so some have two
-_ORDINARY_DEVIATIONS = 5  # luck within so many standard deviations is no rare event
+_ORDINARY_DEVIATIONS = 4  # luck within so many standard deviations is no rare event
 _MAX_LIFT = 10  # of a generation's cost, for the sake of rare events
 
 
@@ -58,7 +58,9 @@ class Noise:
         pooled = self.squares / self.degrees / counts.sum()
         signal = max(spread - (pooled if luck is None else luck), 0)
         negligible = 1e-12 * float(np.square(means).mean())
-        return float(signal / (signal + pooled)) if signal + pooled > negligible else None
+        if signal + pooled > negligible:
+            return float(signal / (signal + pooled))
+        return 0.0 if self.disaster**2 > negligible else None  # more episodes may break the tie
 
     def _watch_extremes(self, totals: np.ndarray, episodes: int) -> None:
         """`totals` is each lane's luck. An event in one of its episodes shows there whole."""
@@ -80,5 +82,5 @@ class Noise:
         wanted = self.wanted * 2 ** np.clip(_WANTED_RELIABILITY - reliability, -0.5, 0.5)
         # As if there had been two (Spearman and Brown).
         with_two = 2 * reliability / (played + (2 - played) * reliability)
-        least = 1 if with_two > _LONE_EPISODE_RELIABILITY else 2
+        least = 1 if with_two > _LONE_EPISODE_RELIABILITY and played * headroom < 2 else 2
         self.wanted = float(max(least, min(wanted, played * min(headroom * lift, 2))))

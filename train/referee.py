@@ -7,7 +7,7 @@ import numpy as np
 
 from ..agents import Networks
 from ..agents.base import State
-from .champion import Champion
+from .champion import SURE_WAITS, Champion
 from .config import RunConfig
 from .limits import CLOSING_SHARE, Budget
 from .noise import Noise
@@ -18,7 +18,7 @@ _CHALLENGE_SHARE = 0.05  # of the run's episodes and steps
 _CHALLENGE_GAP = 0.05  # of the run so far: challenges grow rarer and longer, and see rare failures
 _FALSE_HOPE_SHARE = 0.1  # of the run's steps, for targets that are not confirmed
 _MIN_CHALLENGE, _MIN_CLOSING = 3, 8  # episodes
-_NATIVE_TEST_STEPS = 20_000
+_TEST_STEPS, _NATIVE_TEST_STEPS = 2000, 20_000  # at least
 
 
 @dataclass
@@ -134,6 +134,8 @@ class Referee:
             return
         budget, field, length = self._budget, len(finalists) + 1, self.champion.length
         wanted = CLOSING_SHARE * min(budget.episodes, budget.steps / length) / field
+        # As many as show a rare event, unless that would outlast the run itself.
+        wanted = max(wanted, min(SURE_WAITS * self.noise.rarity, wanted / CLOSING_SHARE / 4))
         room = min(budget.episodes_left, budget.steps_left / length / 1.5) / field
         if (size := int(min(max(wanted, _MIN_CLOSING), room))) > 1:
             self.champion.challenge(finalists, size, self._validate, self.noise, final=True)
@@ -141,9 +143,11 @@ class Referee:
 
     def test(self, network: Networks) -> tuple[float, float | None]:
         """A network's mean return on episodes that choose nothing, and its standard error."""
-        episodes = self._config.test_episodes or self._ledger.size
-        if self._recipe.is_native and not self._config.test_episodes:
-            episodes = max(episodes, ceil(_NATIVE_TEST_STEPS / self.champion.length))
+        steps = min(_TEST_STEPS, self._ledger.steps / 4)  # others' steps may be slow
+        steps = _NATIVE_TEST_STEPS if self._recipe.is_native else steps
+        episodes = self._config.test_episodes or max(
+            self._ledger.size, ceil(steps / self.champion.length)
+        )
         if self._tested is None or self._tested[:2] != (network, episodes):
             results = self._budget.play(network, episodes, Purpose.TEST)
             self._tested = network, episodes, (float(results.returns[0]), results.standard_error)

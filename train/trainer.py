@@ -179,7 +179,7 @@ class Trainer:
 
     def _close(self, ending: str | None) -> None:
         """Make sure of the champion, and test it. This leaves the resumable state as it was."""
-        self.ending, budget = ending, self.budget
+        budget = self.budget
         if not self._rows and ending == "max_steps":
             raise ValueError(
                 f"max_steps must cover one generation, and {self.config.max_steps:,} did not"
@@ -195,6 +195,7 @@ class Trainer:
                 row = row | self._measures(row, self._finalists[0], is_due=True)
             spent = {"episodes": budget.episodes, "env_steps": budget.steps}
             self._closing_row = row | spent | {"seconds": round(budget.seconds, 3)}
+        self.ending = ending
 
     def _state_now(self) -> State:
         finalists = {str(index): each.state() for index, each in enumerate(self._finalists)}

@@ -14,9 +14,11 @@ from .trend import Trend
 
 EVOLUTION, GRADIENT = 0, 1
 _HEAD_START = 10  # evolution's, in batches of the gradient: an easy task is over by then
-_LEAST_SHARE = 0.05  # of the steps, so that a late starter is still noticed
+_NATIVE_EFFORT = 10  # of a gradient's step beside evolution's, where the env itself costs nothing
+_LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
 _TIE = 0.02  # a lead that counts for nothing, as a share of what the run has gained
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
+_HANDING_GAP = 2  # times that the run must grow before it does so again
 
 
 class Auto(Agent[AutoSettings]):
@@ -26,10 +28,10 @@ class Auto(Agent[AutoSettings]):
 
     def _begin(self, start: Networks | None) -> None:
         self.learners = [self._new(kind, start) for kind in (EVOLUTION, GRADIENT)]
-        self._histories: list[list[list[float]]] = [[], []]  # (own steps, mean return) a turn
+        self._histories: list[list[list[float]]] = [[], []]  # (own effort, return) a turn
         self._picks: list[Networks | None] = [None, None]
-        self._steps = 0
-        self._owed = -_HEAD_START * float(self.learners[GRADIENT].steps)  # steps, to the gradient
+        self._effort, self._handed = 0, [0, 0]  # of the run: now, and at each learner's last start
+        self._owed = -_HEAD_START * float(self.learners[GRADIENT].steps)  # to the gradient
         self._turn, self._played = EVOLUTION, EVOLUTION
 
     def _new(self, kind: int, start: Networks | None) -> Any:
@@ -87,21 +89,29 @@ class Auto(Agent[AutoSettings]):
             self._choose_next(float(best), experience.steps)
         return contender
 
-    def _choose_next(self, mean_return: float, steps: int) -> None:
-        """The gradient's share is its chance to lead, if it gets the run's steps once more."""
-        history = self._histories[self._turn]
-        history.append([steps + (history[-1][0] if history else 0), mean_return])
-        self._steps += steps
-        trends = list(map(Trend.of, self._histories))
-        lead = max(trend.level for trend in trends)
-        tie = _TIE * (lead - min(history[0][1] for history in self._histories if history))
-        chances = [trend.chance_to_pass(lead, self._steps, tie) for trend in trends]
-        share = float(np.clip(chances[GRADIENT] ** 0.5, _LEAST_SHARE, 1 - _LEAST_SHARE))
-        self._owed += steps * (share - self._turn if self._picks[GRADIENT] else 1)
+    def _choose_next(self, level: float, steps: int) -> None:
+        """The gradient's share follows its chance to lead, given the run's effort once more."""
+        is_dear = self._turn == GRADIENT and self.metadata.get("parks_lanes")
+        effort, history = steps * (_NATIVE_EFFORT if is_dear else 1), self._histories[self._turn]
+        history.append([effort + (history[-1][0] if history else 0), level])
+        self._effort += effort
+        evolution, gradient = trends = [Trend.of(each, self._effort) for each in self._histories]
+        bar = max(evolution.promise, gradient.level)
+        tie = _TIE * (bar - min(each[0][1] for each in self._histories if each))
+        # The root favours the gradient when in doubt: it needs many turns to show its worth.
+        share = np.clip(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE, 1 - _LEAST_SHARE)
+        if self._picks[GRADIENT]:
+            self._owed += float(effort * (share - self._turn))
+        else:
+            self._owed = min(self._owed + effort, 1)
         self._turn = turn = GRADIENT if self._owed > 0 else EVOLUTION
-        if self.settings.hands_over and chances[turn] < _HOPELESS and trends[turn].level < lead:
+
+        own, other = trends[turn], trends[1 - turn]
+        is_due = self.settings.hands_over and self._effort > _HANDING_GAP * self._handed[turn]
+        is_behind = own.level + tie < other.level - 2 * other.level_error
+        if is_due and is_behind and own.chance_to_pass(other.level, tie) < _HOPELESS:
             self.learners[turn] = self._new(turn, self._picks[1 - turn])
-            self._histories[turn] = []
+            self._histories[turn], self._handed[turn] = [], self._effort
 
     def report(self) -> dict[str, float]:
         return {"gradient": self._played, **self.learners[EVOLUTION].report()}
@@ -111,7 +121,7 @@ class Auto(Agent[AutoSettings]):
             "learners": {str(kind): each.state() for kind, each in enumerate(self.learners)},
             "picks": {str(kind): pick and pick.state() for kind, pick in enumerate(self._picks)},
             "histories": [history.copy() for history in self._histories],
-            "turns": [self._steps, self._owed, self._turn],
+            "turns": [self._effort, self._owed, self._turn, *self._handed],
         }
 
     def restore(self, state: State) -> None:
@@ -121,4 +131,4 @@ class Auto(Agent[AutoSettings]):
         picks = state["picks"].values()
         self._picks = [pick and Networks.from_state(self.interface, pick) for pick in picks]
         self._histories = [history.copy() for history in state["histories"]]
-        self._steps, self._owed, self._turn = state["turns"]
+        self._effort, self._owed, self._turn, *self._handed = state["turns"]

@@ -9,7 +9,7 @@ from ..cmaes.search import check_sampled, normal_draws
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
 _MAX_STRETCH = np.log(10)
-_WIDENING = 0.3
+_MAX_LEAP = 20  # times the usual step
 
 
 class Ascent:
@@ -27,9 +27,12 @@ class Ascent:
         self._rng = rng
         self._stretches = np.zeros(len(mean))  # the logarithm of each step over `step_size`
 
-    def ask(self) -> Array:
-        """A generation's points, one a row."""
+    def ask(self, leaping: Array | None = None) -> Array:
+        """A generation's points, one a row. Half of them go far in the coordinates `leaping`."""
         self._draws = normal_draws(self._rng, self.population, len(self.mean), mirrored=True)
+        if leaping is not None:
+            leaps = _MAX_LEAP ** self._rng.uniform(-1, 1, (self.population // 2, 1)).clip(0)
+            self._draws[:, leaping] *= np.tile(leaps, (2, 1))
         return np.asarray(self.mean + self._steps() * self._draws)
 
     def tell(self, fitness: Array) -> None:
@@ -41,12 +44,8 @@ class Ascent:
         if (length := np.linalg.norm(gradient)) > 1e-9:
             self.mean = self.mean + self._steps() * gradient * (stride / length)
         rate = min(_SHAPING / len(self.mean), _MAX_SHAPING)
-        stretches = self._stretches + rate * utilities @ self._draws**2
+        stretches = self._stretches + rate * utilities @ self._draws.clip(-3, 3) ** 2
         self._stretches = (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH)
-
-    def widen(self, chosen: Array) -> None:
-        """Lengthen the steps of the coordinates in a mask."""
-        self._stretches = self._stretches + _WIDENING * chosen
 
     def state(self) -> State:
         """What `restore` needs, given a new search of the same size and settings."""

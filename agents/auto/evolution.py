@@ -55,7 +55,8 @@ class Evolution(Agent[AutoSettings]):
         self._average = np.zeros((1, size))
         self._reliability = (0.0, 0)  # a sum, and its number of generations
         self._levels: list[float] = []  # the median fitness since the last restart
-        self._restarts = 0
+        self._restarts, self._mostly_tied = 0, False
+        self._before: tuple[float, Networks] | None = None  # the best search's level and pick
         self._seen: list[Array] = []
         self.wants_observations = True
 
@@ -72,12 +73,20 @@ class Evolution(Agent[AutoSettings]):
 
     def _propose(self) -> Networks:
         with one_thread():
-            return self.body.networks(self.body.changes(self.search.ask()))
+            if self._mostly_tied and isinstance(self.search, Ascent):
+                # The present decides nothing. A memory shows its worth only with a strong loop.
+                points = self.search.ask(leaping=self.body.is_recurrent)
+            else:
+                points = self.search.ask()
+            return self.body.networks(self.body.changes(points))
 
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
         reliability, (total, count) = experience.reliability, self._reliability
         if reliability is not None:
             self._reliability = total, count = total + reliability, count + 1
+        self._mostly_tied = bool(
+            np.unique(fitness, return_counts=True)[1].max() >= len(fitness) / 2
+        )
         noisy = total < _NOISY_BELOW * count
         with one_thread():
             self.search.tell(fitness)
@@ -88,16 +97,22 @@ class Evolution(Agent[AutoSettings]):
             self.wants_observations = noisy  # CMA-ES learns the inputs' correlations by itself
             if isinstance(self.search, Ascent):
                 self._allow_for_luck(self.search, 1 - (reliability or 0) if np.ptp(fitness) else 0)
-                if np.unique(fitness, return_counts=True)[1].max() >= len(fitness) / 2:
-                    self.search.widen(self.body.is_recurrent)  # the present decides nothing
-            elif self._has_stalled(fitness):
-                self._restart_larger()
-            rate = 1 / (1 + _AVERAGED_SHARE * self.generation) if noisy else 1
-            average = self._average if noisy else 0
-            self._average = average + rate * (self._centre() - average)
-        if noisy and (reliability or 0) < _TRUSTED:  # the best sample is mostly lucky
-            return self.body.networks(self._average)
-        return networks[int(fitness.argmax())]
+            rate = 1 / (1 + _AVERAGED_SHARE * (self.generation if noisy else len(self._levels)))
+            self._average = self._average + rate * (self._centre() - self._average)
+        # Unless the ranks are known to be sure, the best sample is mostly lucky.
+        is_sure = (reliability or 0) >= (_TRUSTED if noisy else _NOISY_BELOW)
+        pick = networks[int(fitness.argmax())] if is_sure else self.body.networks(self._average)
+        if noisy:
+            return pick
+        level = float(np.median(fitness))
+        self._levels = [*self._levels, level]
+        if not is_sure and self._before and level < self._before[0]:
+            pick = self._before[1]  # a restart begins far below where the last search ended
+        elif self._has_stalled():
+            self._before = level, pick
+        if self._has_stalled():
+            self._restart_larger()
+        return pick
 
     def _whiten(self, observations: Array) -> None:
         """By what recent generations saw. The mean network stays, where it can."""
@@ -125,9 +140,9 @@ class Evolution(Agent[AutoSettings]):
         larger = 2 * round(search.population * _POPULATION_GROWTH**luck / 2)
         search.population = max(search.population, min(larger, most // 2 * 2))
 
-    def _has_stalled(self, fitness: Array) -> bool:
+    def _has_stalled(self) -> bool:
         """Whether the last quarter of this search added little to what it has gained."""
-        self._levels = levels = [*self._levels, float(np.median(fitness))]
+        levels = self._levels
         span = max(self.settings.patience + int(2 * self.body.dimension**0.5), len(levels) // 4)
         if len(levels) < 2 * span:
             return False
@@ -146,6 +161,7 @@ class Evolution(Agent[AutoSettings]):
         mean[old : old + incoming] = self.rng.standard_normal(incoming)
         larger = max(min(self.population * 3 // 2, settings.max_population), self.population)
         self._start_search(mean, larger, noisy=False)
+        self._average = np.zeros((1, len(mean)))
         self._levels, self._seen, self.wants_observations = [], [], True
 
     def report(self) -> dict[str, float]:
@@ -157,6 +173,8 @@ class Evolution(Agent[AutoSettings]):
             "search": self.search.state(),
             "form": [self.population, isinstance(self.search, Ascent)],
             "average": self._average,
+            "before": self._before and {"level": self._before[0], **self._before[1].state()},
+            "mostly_tied": self._mostly_tied,
             "seen": dict(enumerate(self._seen)),
             "progress": [self._reliability, self._levels, self._restarts, self.wants_observations],
         }
@@ -166,5 +184,7 @@ class Evolution(Agent[AutoSettings]):
         self._start_search(np.zeros(self.body.dimension), *state["form"])
         self.search.restore(state["search"])
         super().restore(state)
+        before, self._mostly_tied = state["before"], state["mostly_tied"]
+        self._before = before and (before["level"], Networks.from_state(self.interface, before))
         self._average, self._seen = state["average"], list(state["seen"].values())
         self._reliability, self._levels, self._restarts, self.wants_observations = state["progress"]

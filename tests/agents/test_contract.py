@@ -55,7 +55,7 @@ def test_a_stored_state_goes_on_exactly(tmp_path, name, inputs):
         if generation % 3 == 0:
             save_state(tmp_path / "state.npz", broken.state())
             broken = make(name, inputs, seed=99)
-            broken.restore(load_state(tmp_path / "state.npz"))
+            broken.restore(load_state(tmp_path / "state.npz")[1])
 
 
 def test_nothing_global_is_touched(name, tmp_path, monkeypatch, capfd):
