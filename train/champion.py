@@ -17,9 +17,9 @@ _EVIDENCE = 1.0  # standard errors of a lead that wins the title in mid-run
 # A target is tried in rounds: each one's episodes, and the standard errors by which the mean so
 # far must clear it. So most false hopes cost little.
 _ROUNDS = ((10, 0.0), (20, 1.0), (70, 2.0))
-_SHORT_EPISODES, _SHORT_STEPS = 500, 5000  # where episodes are short, so many more cost little
+_SHORT_EPISODES, _SHORT_STEPS = 1000, 8000  # where episodes are short, so many more cost little
 _SURE_COUNT = 3  # an event that n episodes did not show has a chance under 3 / n, at 95%
-SURE_WAITS = 7  # a rare event stays away for so many mean waits once in a thousand times
+SURE_WAITS = 12  # a rare event all but never stays away for so many of its mean waits
 _MAX_CONFIRMING = 100_000  # episodes
 
 

@@ -16,7 +16,7 @@ EVOLUTION, GRADIENT = 0, 1
 _HEAD_START = 10  # evolution's, in batches of the gradient: an easy task is over by then
 _NATIVE_EFFORT = 10  # of a gradient's step beside evolution's, where the env itself costs nothing
 _LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
-_TIE = 0.02  # a lead that counts for nothing, as a share of what the run has gained
+_TIE = 0.02  # a lead that counts for nothing, as a share of the way up from the worst generation
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
 _HANDING_GAP = 2  # times that the run must grow before it does so again
 
@@ -32,6 +32,7 @@ class Auto(Agent[AutoSettings]):
         self._picks: list[Networks | None] = [None, None]
         self._effort, self._handed = 0, [0, 0]  # of the run: now, and at each learner's last start
         self._owed = -_HEAD_START * float(self.learners[GRADIENT].steps)  # to the gradient
+        self._worst = np.inf
         self._turn, self._played = EVOLUTION, EVOLUTION
 
     def _new(self, kind: int, start: Networks | None) -> Any:
@@ -94,10 +95,10 @@ class Auto(Agent[AutoSettings]):
         is_dear = self._turn == GRADIENT and self.metadata.get("parks_lanes")
         effort, history = steps * (_NATIVE_EFFORT if is_dear else 1), self._histories[self._turn]
         history.append([effort + (history[-1][0] if history else 0), level])
-        self._effort += effort
+        self._effort, self._worst = self._effort + effort, min(self._worst, level)
         evolution, gradient = trends = [Trend.of(each, self._effort) for each in self._histories]
         bar = max(evolution.promise, gradient.level)
-        tie = _TIE * (bar - min(each[0][1] for each in self._histories if each))
+        tie = _TIE * (bar - self._worst)
         # The root favours the gradient when in doubt: it needs many turns to show its worth.
         share = np.clip(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE, 1 - _LEAST_SHARE)
         if self._picks[GRADIENT]:
@@ -121,7 +122,7 @@ class Auto(Agent[AutoSettings]):
             "learners": {str(kind): each.state() for kind, each in enumerate(self.learners)},
             "picks": {str(kind): pick and pick.state() for kind, pick in enumerate(self._picks)},
             "histories": [history.copy() for history in self._histories],
-            "turns": [self._effort, self._owed, self._turn, *self._handed],
+            "turns": [self._worst, self._effort, self._owed, self._turn, *self._handed],
         }
 
     def restore(self, state: State) -> None:
@@ -131,4 +132,4 @@ class Auto(Agent[AutoSettings]):
         picks = state["picks"].values()
         self._picks = [pick and Networks.from_state(self.interface, pick) for pick in picks]
         self._histories = [history.copy() for history in state["histories"]]
-        self._effort, self._owed, self._turn, *self._handed = state["turns"]
+        self._worst, self._effort, self._owed, self._turn, *self._handed = state["turns"]

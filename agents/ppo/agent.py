@@ -21,7 +21,7 @@ _DEAR_STEPS, _CHEAP_STEPS = (2048, 256, 8), (65_536, 1024, 1)  # steps, minibatc
 _MAX_RECORDED_VALUES = 2**25
 _MAX_FIRST_LAYER = 2**19  # links; a wide image gets a narrower layer, so its file stays small
 _AVERAGED_SHARE = 1 / 30  # of the run's generations, in the contender
-_ENTROPY_FADING = 4
+_SHORT_RUN = 4_000_000  # steps
 _CHUNK = 1024  # rows, so that a pass stays in the cache
 
 
@@ -131,7 +131,7 @@ class Ppo(Agent[PpoSettings]):
                 )
                 ratios = np.exp(np.minimum(logs - before[rows], 10))
                 weights = gain * ratios * (np.sign(gain) * (ratios - 1) < settings.clip) / len(rows)
-                bonuses *= settings.entropy * fade**_ENTROPY_FADING / len(rows)
+                bonuses *= settings.entropy * fade**4 / len(rows)
                 actor.backward(slopes * weights[:, None] + bonuses)
                 critic.backward((targets[rows, None] - critic.forward(seen)) / len(rows))
                 if self._is_real:
@@ -144,7 +144,9 @@ class Ppo(Agent[PpoSettings]):
 
     def _appraise(self, record: Trajectories, values: Array) -> tuple[Array, Array]:
         """Each row's standardised advantage, and the value that the critic should have given."""
-        discount, kinds = self.settings.discount, record.kinds
+        # A long run can afford the noise of a longer view, and would otherwise learn to hurry.
+        stretch = max(self.generation * self.steps / _SHORT_RUN, 1) ** 0.5
+        discount, kinds = 1 - (1 - self.settings.discount) / stretch, record.kinds
         returns = advantages(record.rewards, 0 * values, kinds, discount, 1.0)
         square = float(np.square(returns, dtype=float).mean())
         self._mean_square += (square - self._mean_square) / (self.generation + 1)

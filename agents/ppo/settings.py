@@ -29,9 +29,9 @@ class PpoSettings(Settings):
     entropy: Annotated[float, Field(ge=0, le=100)] = 0.06
     """The weight of the bonus for undecided choices, at the start."""
     cooling: Annotated[float, Field(gt=0)] = 200.0
-    """The two above fall as 1 / sqrt(1 + generation / cooling), whatever the run's limits."""
+    """With t = 1 + generation / cooling, the rate falls as 1 / sqrt(t) and the bonus as 1 / t²."""
     discount: Probability = 0.99
-    """Of rewards, for each step."""
+    """Of rewards, for each step. After some million steps it moves toward 1."""
     trace_decay: Probability = 0.95
     """The lambda of generalised advantage estimation."""
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
