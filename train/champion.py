@@ -30,16 +30,14 @@ class Champion:
     network: Networks | None = None
     mean: float = -inf
     """On the episodes of its last trial."""
-    episodes: int = 0
-    """All that it has been tried on."""
     length: float = 1.0
     """Of an episode, for the slowest network of the last trial."""
     reached: float = -inf
     """The highest target that it is known to meet."""
 
-    def crown(self, network: Networks, mean: float, episodes: int = 0) -> None:
+    def crown(self, network: Networks, mean: float) -> None:
         """Give the title to a network."""
-        self.network, self.mean, self.episodes, self.reached = network, mean, episodes, -inf
+        self.network, self.mean, self.reached = network, mean, -inf
 
     def challenge(
         self, rivals: list[Networks], episodes: int, play: Play, noise: Noise, final: bool = False
@@ -53,13 +51,12 @@ class Champion:
         self.length = float(results.steps.sum(axis=1).max() / episodes)
         returns, leads = results.returns, results.lane_means - results.lane_means[0]
         errors = leads.std(axis=1, ddof=1) / np.sqrt(leads.shape[1])
-        # Where rare events occur, each is charged with one. It weighs less on the longer record.
-        self.episodes += episodes
-        handicap = noise.disaster * (1 / episodes - 1 / self.episodes) if noise.rarity else 0
-        merits = returns.copy() if final else returns - _EVIDENCE * errors - handicap
+        # A rival's lead may only mean that it has not met the run's rare disaster yet.
+        unseen = noise.disaster / max(episodes, noise.rarity) if noise.rarity else 0
+        merits = returns - (0 if final else np.maximum(_EVIDENCE * errors, unseen))
         merits[0] = self.mean = float(returns[0])
         if best := int(merits.argmax()):
-            self.crown(field[best], float(returns[best]), episodes)
+            self.crown(field[best], float(returns[best]))
 
     def confirm(self, network: Networks, target: float, play: Play, noise: Noise) -> None:
         """Crown a network if its mean return on fresh episodes surely meets the target."""
@@ -80,5 +77,5 @@ class Champion:
             needed = max(needed, min(_SHORT_EPISODES, _SHORT_STEPS * played / steps))
             more = min(ceil(min(needed, _MAX_CONFIRMING)) - played, 3 * played)
             size, margin = next(rounds, (more, margin))
-        self.crown(network, float(mean), played)
+        self.crown(network, float(mean))
         self.reached = target

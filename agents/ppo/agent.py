@@ -20,8 +20,9 @@ from .settings import PpoSettings
 _DEAR_STEPS, _CHEAP_STEPS = (2048, 256, 8), (65_536, 1024, 1)  # steps, minibatch, epochs
 _MAX_RECORDED_VALUES = 2**25
 _MAX_FIRST_LAYER = 2**19  # links; a wide image gets a narrower layer, so its file stays small
-_AVERAGED_SHARE = 1 / 30  # of the run's generations, in the contender
+_AVERAGED_SHARE = 1 / 8  # of the run's generations, in the contender
 _SHORT_RUN = 4_000_000  # steps
+_POOLED_GENERATIONS = 10  # in the variance of advantages
 _CHUNK = 1024  # rows, so that a pass stays in the cache
 
 
@@ -48,7 +49,7 @@ class Ppo(Agent[PpoSettings]):
         self._log_spreads = Adam(interface.num_outputs)
         self._log_spreads.values[:] = np.log(settings.spread) if self._is_real else 0
         self._inputs = Moments(interface.num_inputs)
-        self._mean_square = 0.0  # of discounted returns
+        self._mean_square = self._variance = 0.0  # of discounted returns; of advantages
         self._adam_steps, self._episodes = 0, 2
 
         # Links that do not fit the layers stay as they are, and the layers learn to correct them.
@@ -152,7 +153,10 @@ class Ppo(Agent[PpoSettings]):
         self._mean_square += (square - self._mean_square) / (self.generation + 1)
         rewards = record.rewards / np.float32(self._mean_square**0.5 or 1)
         gains = advantages(rewards, values, kinds, discount, self.settings.trace_decay)
-        return (gains - gains.mean()) / (gains.std() + 1e-8), gains + values
+        # By its own spread, a batch that missed a rare loss would count as much as one that met it.
+        rate = max(1 / (self.generation + 1), 1 / _POOLED_GENERATIONS)
+        self._variance += rate * (float(gains.var()) - self._variance)
+        return (gains - gains.mean()) / (self._variance**0.5 + 1e-8), gains + values
 
     def _tables(self) -> dict[str, Array]:
         return {
@@ -165,7 +169,11 @@ class Ppo(Agent[PpoSettings]):
 
     def state(self) -> State:
         counts = [self._inputs.count, self._adam_steps, self._episodes, self._inherits]
-        rest = {"fixed": self._fixed.state(), "mean_square": self._mean_square, "counts": counts}
+        rest = {
+            "fixed": self._fixed.state(),
+            "scales": [self._mean_square, self._variance],
+            "counts": counts,
+        }
         return super().state() | {name: t.copy() for name, t in self._tables().items()} | rest
 
     def restore(self, state: State) -> None:
@@ -173,7 +181,7 @@ class Ppo(Agent[PpoSettings]):
         for name, table in self._tables().items():
             table[:] = restore_array(state, name, table.shape)
         self._inputs.count, self._adam_steps, self._episodes, self._inherits = state["counts"]
-        self._mean_square = state["mean_square"]
+        self._mean_square, self._variance = state["scales"]
         self._fix(Networks.from_state(self.interface, state["fixed"]))
 
 

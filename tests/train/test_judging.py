@@ -50,9 +50,9 @@ def test_a_rare_event_is_remembered_in_generations_that_lack_it(event):
     [([1, 2, 1, 2], 0, True), ([9, -8, 9, -8], 0, False), ([1, 2, 1, 2], 100, False)],
 )
 def test_the_title_passes_only_on_evidence(leads, disaster, wins):
-    champion = Champion(A, episodes=1000)
+    champion = Champion(A)
     champion.challenge(
-        [B], 4, lambda *_: results([[0] * 4, leads]), Noise(disaster=disaster, rarity=disaster)
+        [B], 4, lambda *_: results([[0] * 4, leads]), Noise(disaster=disaster, rarity=disaster / 10)
     )
     assert (champion.network == B) == wins
 
