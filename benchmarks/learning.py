@@ -1,10 +1,11 @@
 """How well the agents learn. Seeds start at 0; defaults were tuned on seeds from 100 up.
 
-python -m benchmarks.learning xor pole control pursuit gridworld
+python -m benchmarks.learning xor pole control speed
 """
 
 import argparse
 import time
+from functools import partial
 from itertools import count
 from statistics import mean, median
 from typing import Any
@@ -16,7 +17,7 @@ from tests.toys import answers_xor
 from tweann.train import evaluate, train
 
 from . import neat_python
-from .evolution import HARD_GRID
+from .timing import cpu_seconds, with_peak_memory
 
 CONTROL = ["CartPole-v1", "Acrobot-v1", "MountainCarContinuous-v0", "LunarLander-v3"]
 CONTROL_SECONDS = 300  # the most that one attempt gets
@@ -57,34 +58,31 @@ def pole(agents: list[str] | None) -> None:
         _report_cost(f"double pole, {velocities=}, {agent}", runs, solved)
 
 
-def gridworld() -> None:
-    """The score of `auto` at (9, .4, 1, .4) after 2.5 million episodes, on 25 maps."""
-    scores = []
-    for seed in range(25):
-        kwargs = HARD_GRID | {"map_seed": seed}
-        run = train(
-            "KalyanGrid-v0", env_kwargs=kwargs, max_episodes=2_500_000, seed=seed, progress=False
-        )
-        scores.append(
-            evaluate(
-                run.policy, "KalyanGrid-v0", env_kwargs=kwargs, episodes=200_000, seed=seed
-            ).score
-        )
-    print(f"gridworld, auto: {np.mean(scores):.3f} ± {np.std(scores, ddof=1) / 5:.3f} (s.e.)")
+def speed() -> None:
+    """Steps a CPU second of `ppo` and of Stable-Baselines3's PPO, with like settings."""
+    import torch
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.env_util import make_vec_env
 
+    from tweann.envs.sb3 import NativeVecEnv
 
-def pursuit(seeds: int) -> None:
-    """The steps to capture of `auto` after 200,000 episodes, on 1,000 fresh starts."""
-    for actions in ("discrete", "real"):
-        where: dict[str, Any] = {"env": "ContinuousPursuit-v0", "env_kwargs": {"actions": actions}}
-        runs = [
-            train(**where, max_episodes=200_000, test_every=5, seed=seed, progress=False)
-            for seed in range(seeds)
-        ]
-        steps = [round(evaluate(run.policy, **where, episodes=1000).mean_length) for run in runs]
-        seconds = median(run.metrics[-1]["seconds"] for run in runs)
+    torch.set_num_threads(1)
+    for env_id, envs, (steps, minibatch, epochs), total in [
+        ("LunarLander-v3", make_vec_env("LunarLander-v3", 16), (2048, 256, 8), 30_000),
+        ("Platformer-v0", NativeVecEnv("Platformer-v0", 1024), (65_536, 1024, 1), 1_000_000),
+    ]:
+        train(env_id, "ppo", generations=2, progress=False)  # compiles
+        began = time.process_time()
+        run = train(env_id, "ppo", max_steps=total, progress=False)
+        ours = run.metrics[-1]["env_steps"] / (time.process_time() - began)
+        shape = {"n_steps": steps // envs.num_envs, "batch_size": minibatch, "n_epochs": epochs}
+        model = PPO("MlpPolicy", envs, learning_rate=0.001, seed=0, **shape)
+        seconds = cpu_seconds(partial(model.learn, total))
+        theirs = model.num_timesteps / seconds
+        code = f"from tweann.train import train; train({env_id!r}, 'ppo', max_steps={total // 2})"
         print(
-            f"pursuit, {actions}, auto: median {median(steps)} of {steps}, {seconds:.0f} s a run",
+            f"{env_id}: ppo {ours:,.0f}, SB3 {theirs:,.0f} steps a second, ratio "
+            f"{ours / theirs:.1f}; our peak {with_peak_memory(code)[0]:.0f} MB",
             flush=True,
         )
 
@@ -160,19 +158,15 @@ def _report_cost(job: str, runs: list[Any], solved: list[bool]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.learning", description=__doc__)
-    parser.add_argument(
-        "jobs", nargs="+", choices=["xor", "pole", "gridworld", "pursuit", "control"]
-    )
+    parser.add_argument("jobs", nargs="+", choices=["xor", "pole", "control", "speed"])
     parser.add_argument("--envs", nargs="+", default=CONTROL, help="for control")
     parser.add_argument("--agents", nargs="+", help="for control and pole")
-    parser.add_argument("--seeds", type=int, default=5, help="for control and pursuit")
+    parser.add_argument("--seeds", type=int, default=5, help="for control")
     given = parser.parse_args()
     for job in given.jobs:
         if job == "control":
             control(given.envs, given.agents or ["auto", "neat", "neat-python"], given.seeds)
-        elif job == "pursuit":
-            pursuit(given.seeds)
         elif job == "pole":
             pole(given.agents)
         else:
-            {"xor": xor, "gridworld": gridworld}[job]()
+            {"xor": xor, "speed": speed}[job]()

@@ -39,7 +39,7 @@ def measure() -> Iterator[str]:
 def _cost(agent: str, population: int, episodes: int, size: int, generations: int) -> list[float]:
     # A larger grid has longer episodes too; a step limit leaves only the inputs to differ.
     arguments = {"env_kwargs": {"size": size, "max_episode_steps": 3}, "episodes": episodes}
-    fixed_size = {"max_population": population, "detectors": 0} if agent == "auto" else {}
+    fixed_size = {"max_population": population, "learners": "evolution"} if agent == "auto" else {}
     arguments |= {"settings": {"population": population} | fixed_size}
     call = f"train('KalyanGrid-v0', {agent!r}, progress=False, **{arguments}, generations="
     return with_peak_memory(

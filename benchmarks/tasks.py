@@ -20,7 +20,7 @@ import gymnasium as gym
 import numpy as np
 
 from tweann.train import evaluate, train
-from tweann.train.plots.style import AMBER, BLUE, GREEN, GREY, RED, figure
+from tweann.train.plots.style import AMBER, BLUE, GREEN, GREY, RED, panels
 
 from . import peers
 from .evolution import HARD_GRID
@@ -119,9 +119,10 @@ def report(path: Path) -> None:
     names = [name for name in TASKS if name in results]
     colours = {"auto": BLUE, "ppo": GREEN, "sb3": RED, "ars": AMBER}
     rows = -(-len(names) // 4)
-    with figure(path.with_suffix(".png"), 10, 1.25 * rows + 0.3) as drawing:
-        for index, name in enumerate(names, 1):
-            axes, by_agent = drawing.add_subplot(rows, 4, index), results[name]
+    inches = 10, 1.25 * rows + 0.3
+    with panels(path.with_suffix(".png"), None, inches, len(names), 4) as (drawing, grid):
+        for axes, name in zip(grid, names, strict=True):
+            by_agent = results[name]
             agents = sorted(by_agent, key=lambda agent: (agent in PEERS, agent == "ars"))
             cells = []
             for y, agent in enumerate(agents):

@@ -104,13 +104,12 @@ class Evolution(Agent[AutoSettings]):
         pick = networks[int(fitness.argmax())] if is_sure else self.body.networks(self._average)
         if noisy:
             return pick
-        level = float(np.median(fitness))
-        self._levels = [*self._levels, level]
-        if not is_sure and self._before and level < self._before[0]:
-            pick = self._before[1]  # a restart begins far below where the last search ended
-        elif self._has_stalled():
-            self._before = level, pick
+        self._levels = [*self._levels, level := float(np.median(fitness))]
+        is_below = not is_sure and self._before is not None and level < self._before[0]
+        if self._before and is_below:  # as a restart is at first, and no champion may be kept
+            pick = self._before[1]
         if self._has_stalled():
+            self._before = self._before if is_below else (level, pick)
             self._restart_larger()
         return pick
 

@@ -194,7 +194,7 @@ def fire_layers(
                 nodes[listed], values[listed] = node, seen[node]
                 listed += np.uint64(seen[node] != 0)
             nodes[listed], values[listed] = inputs, 1
-            start = count = np.int64(listed) + 1
+            start = count = int(np.int64(listed)) + 1
             block, output = network * -(-each // WIDTH) + index // WIDTH, 0
             for band in range(bands[network], bands[network + 1]):
                 broken |= _sum_band(rows[band], weights, nodes, values, count, count)

@@ -1,0 +1,51 @@
+"""Whose turn it is, by how each learner is doing."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+from .trend import Trend
+
+EVOLUTION, GRADIENT = 0, 1
+_LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
+_TIE = 0.02  # a lead that counts for nothing, as a share of the way up from the worst generation
+_HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
+_HANDING_GAP = 2  # times that the run must grow before it does so again
+
+
+@dataclass
+class Turns:
+    """The gradient's share follows its chance to lead, given the run's effort once more."""
+
+    owed: float
+    """Effort, to the gradient. It starts below 0, as evolution's head start."""
+    current: int = EVOLUTION
+    effort: float = 0
+    worst: float = inf
+    histories: list[list[list[float]]] = field(default_factory=lambda: [[], []])
+    """For each learner's turns since it last began: its effort so far, and its return."""
+    began: list[float] = field(default_factory=lambda: [0, 0])
+    """The run's effort when each did."""
+
+    def advance(self, level: float, effort: float, may_hand_over: bool) -> bool:
+        """End a turn. Return whether the next learner should take the other's network."""
+        history = self.histories[self.current]
+        history.append([effort + (history[-1][0] if history else 0), level])
+        self.effort, self.worst = self.effort + effort, min(self.worst, level)
+        evolution, gradient = trends = [Trend.of(each, self.effort) for each in self.histories]
+        bar = max(evolution.promise, gradient.level)
+        tie = _TIE * (bar - self.worst)
+        # The root favours the gradient when in doubt: it needs many turns to show its worth.
+        share = min(max(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        if self.began[GRADIENT] or self.histories[GRADIENT]:
+            self.owed += float(effort * (share - self.current))
+        else:
+            self.owed = min(self.owed + effort, 1)
+        self.current = turn = GRADIENT if self.owed > 0 else EVOLUTION
+
+        own, other = trends[turn], trends[1 - turn]
+        is_due = may_hand_over and self.effort > _HANDING_GAP * self.began[turn]
+        is_behind = own.level + tie < other.level - 2 * other.level_error
+        if is_due and is_behind and own.chance_to_pass(other.level, tie) < _HOPELESS:
+            self.histories[turn], self.began[turn] = [], self.effort
+            return True
+        return False
