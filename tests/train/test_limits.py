@@ -8,16 +8,14 @@ from faulty import Sign
 from toys import timeless
 
 from tweann.train import evaluate, limits, resume, train
+from tweann.train.folder import RunFolder
 from tweann.train.rollouts import allowance
 
 QUIET = {"progress": False}
 GRID = {"env": "KalyanGrid-v0", "env_kwargs": {"size": 4}, **QUIET}
 
 
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    for name in ("draw_curves", "draw_network"):
-        monkeypatch.setattr(f"tweann.train.plots.{name}", lambda *arguments, **options: None)
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
 @pytest.fixture
@@ -64,11 +62,12 @@ def test_too_few_steps_are_refused():
 
 
 def test_max_seconds_cuts_a_generation_and_keeps_the_finished_ones(tmp_path, slow):
-    began = slow.now
-    run = train(slow, max_seconds=250, out=tmp_path, **QUIET)
+    clock = []
+    options = {"out": tmp_path, "callback": lambda run: clock.append(slow.now), **QUIET}
+    run = train(slow, max_seconds=250, **options)
     assert run.ending == "max_seconds"
-    assert run.metrics
-    assert slow.now - began < 250 + 30  # the rest is the inspection's
+    began = clock[0] - RunFolder(tmp_path).read_metrics()[0]["seconds"]
+    assert 240 < slow.now - began < 255
     run = resume(tmp_path, env=slow, generations=6, **QUIET)
     assert timeless(run.metrics) == timeless(train(Sign, generations=6, **QUIET).metrics)
 

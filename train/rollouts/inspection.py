@@ -140,7 +140,8 @@ def _drop_false_hints(
     # Wrappers of observations or actions cannot touch rewards, whatever a replay shows.
     kinds = (*_HARMLESS, gym.ObservationWrapper, gym.ActionWrapper)
     false = set()
-    if inner.rewards != outer.rewards and not all(isinstance(w, kinds) for w in stack[:-1]):
+    differ = inner.rewards != outer.rewards and not all(isinstance(w, kinds) for w in stack[:-1])
+    if differ or any(isinstance(w, gym.RewardWrapper) for w in stack):  # rewards may be rare
         false |= {"return_range"}
         found.reward_threshold = None
     if inner.observations != outer.observations:
@@ -167,11 +168,12 @@ class _Tracer:
         self.step_seconds = 0.0
         reset(env, 0)
         check_same_spaces(env, interface)
+        step(env, self._actions[0])  # a first step may compile, and is not to be timed
 
     def trace(
         self, env: Env, seed: int = 0, beside: Env | None = None, observed: bool = True
     ) -> _Trace:
-        """Up to an episode's end. `beside` is stepped too, on another episode."""
+        """Through as many episodes as the actions last. `beside` is stepped too, on others."""
         seen, rewards = [], []
 
         def look(observation: Any) -> None:
@@ -187,9 +189,8 @@ class _Tracer:
                 other_ended = any(step(beside, self._actions[-count])[2:4])
             observation, reward, terminated, truncated, _ = step(env, action)
             rewards.append(reward)
-            if not (ended := terminated or truncated):
-                look(observation)
-            if ended or (not self.step_seconds and time.perf_counter() - began > _SECONDS):
+            look(reset(env, seed + 2 * count)[0] if terminated or truncated else observation)
+            if not self.step_seconds and time.perf_counter() - began > _SECONDS:
                 break
         if not self.step_seconds:
             self.step_seconds = max(time.perf_counter() - began, 1e-9) / count
