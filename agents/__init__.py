@@ -16,6 +16,7 @@ from .cmaes import (
     Seamless,
     SeamlessSettings,
 )
+from .mbeann import Mbeann, MbeannSettings
 from .neat import Neat, NeatBehavior, NeatSettings
 from .networks import Explorer, Links, Net, Networks, Player, Policy, load_policy
 from .ppo import Ppo, PpoSettings
@@ -27,6 +28,7 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "seamless": Seamless,
     "gradual": Gradual,
     "cma-tweann": CmaTweann,
+    "mbeann": Mbeann,
     "ppo": Ppo,
 }
 
@@ -71,6 +73,8 @@ __all__ = [
     "Gradual",
     "GradualSettings",
     "Links",
+    "Mbeann",
+    "MbeannSettings",
     "Neat",
     "NeatBehavior",
     "NeatSettings",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from inspect import signature
 from typing import Any
 
-from ..agents import AgentLike, Neat, agent_type
+from ..agents import AgentLike, Mbeann, Neat, agent_type
 from ..agents.base import given_settings
 from ..common import neat_python
 from ..common.settings import Settings
@@ -53,4 +53,8 @@ def evolve(
         if chosen.get("recurrent_rate"):
             raise ValueError("networks have no memory, so recurrent_rate needs recurrent=True")
         chosen["recurrent_rate"] = 0.0
+    if issubclass(kind, Mbeann) and not recurrent:
+        if chosen.get("recurrent"):
+            raise ValueError("networks have no memory unless evolve has recurrent=True")
+        chosen["recurrent"] = False
     return train(Fitness(fitness, form), agent, settings=chosen, **arguments)

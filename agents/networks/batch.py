@@ -99,6 +99,12 @@ class Networks:
         links = Links.join([batch.links for batch in batches])
         return cls(batches[0].interface, batches[0].activation, hidden, counts.cumsum(), links)
 
+    def take(self, chosen: Array) -> "Networks":
+        """Copies of the networks that `chosen` indexes."""
+        offsets, links = gather(self.offsets, chosen)
+        hidden = self.hidden[chosen]
+        return Networks(self.interface, self.activation, hidden, offsets, self.links.take(links))
+
     def state(self) -> dict[str, Any]:
         """A batch of one network, as arrays."""
         return {"activation": self.activation, "hidden": self.hidden.item(), **self.links._asdict()}
@@ -141,6 +147,13 @@ class Networks:
                 )
             )
         )
+
+
+def gather(offsets: Array, chosen: Array) -> tuple[Array, Array]:
+    """For some of the runs that `offsets` bounds: their new offsets, and their entries' indices."""
+    sizes = np.diff(offsets)[chosen]
+    gathered = np.concatenate([[0], sizes.cumsum()])
+    return gathered, np.repeat(offsets[chosen] - gathered[:-1], sizes) + np.arange(gathered[-1])
 
 
 def check_weights(count: int) -> None:

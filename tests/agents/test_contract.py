@@ -15,6 +15,7 @@ QUICK_TO_GROW = {
     "neat-behavior": {"population": 20},
     "gradual": {"stage_length": 0.01},
     "cma-tweann": {"add_edge_rate": 0.5},
+    "mbeann": {"population": 20, "add_node_rate": 0.3, "step_range": 2.0},
 }
 
 pytestmark = pytest.mark.parametrize("name", AGENTS)
