@@ -149,16 +149,17 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="*", choices=TASKS, default=list(TASKS))
     parser.add_argument("--agents", nargs="+", default=["auto", *PEERS])
     parser.add_argument("--seeds", type=int, default=25, help="at most")
+    parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     if not (path := given.folder / "tasks.csv").exists():
         path.write_text(",".join(COLUMNS) + "\n")
-    for seed in range(given.seeds):
+    for count, seed in enumerate(range(given.first_seed, given.first_seed + given.seeds)):
         for name in given.tasks:
             for agent in given.agents:
                 task = TASKS[name]
                 fits = agent not in PEERS or "max_steps" in task.limit
-                if fits and seed < task.seeds and seed not in read(path)[name][agent]:
+                if fits and count < task.seeds and seed not in read(path)[name][agent]:
                     result, seconds = run(task, agent, seed)
                     with path.open("a") as file:
                         print(f"{name},{agent},{seed},{result:.5g},{seconds:.0f}", file=file)

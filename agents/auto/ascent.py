@@ -9,6 +9,7 @@ from ..cmaes.search import check_sampled, normal_draws
 _STRIDE = 3.0  # how far the mean moves in a generation, in steps
 _SHAPING, _MAX_SHAPING = 3.0, 0.15  # the step sizes' rate is the first over the dimension
 _MAX_STRETCH = np.log(10)
+_USUAL_QUANTILE, _OUTLYING = 0.9, 2  # a lead is an outlier beyond so many times that quantile
 _MAX_LEAP = 20  # times the usual step
 
 
@@ -37,8 +38,7 @@ class Ascent:
 
     def tell(self, fitness: Array) -> None:
         """Learn from the points last asked for."""
-        order = np.sort(fitness)
-        ranks = order.searchsorted(fitness) + order.searchsorted(fitness, "right") - len(order)
+        ranks = _centred_ranks(fitness)
         utilities = ranks / max(abs(ranks).sum(), 1)
         gradient, stride = utilities @ self._draws, min(_STRIDE, len(self.mean) ** 0.5 / 2)
         if (length := np.linalg.norm(gradient)) > 1e-9:
@@ -58,3 +58,20 @@ class Ascent:
 
     def _steps(self) -> Array:
         return np.asarray(self.step_size * np.exp(self._stretches))
+
+
+def steadied(fitness: Array, lane_returns: Array) -> Array:
+    """What to rank by, lest a few disasters drown all else: it also weighs winsorised means.
+
+    `lane_returns` has shape (networks, lanes). Without outliers the order is that of `fitness`.
+    """
+    leads = lane_returns - np.median(lane_returns, axis=0)
+    limit = _OUTLYING * np.quantile(abs(leads), _USUAL_QUANTILE)
+    excess = (leads - leads.clip(-limit, limit)).mean(axis=1) if limit else 0
+    return np.asarray(2 * _centred_ranks(fitness - excess) + _centred_ranks(fitness))
+
+
+def _centred_ranks(values: Array) -> Array:
+    """For each value, how many are lower less how many are higher."""
+    order = np.sort(values)
+    return order.searchsorted(values) + order.searchsorted(values, "right") - len(order)

@@ -10,7 +10,7 @@ from ..base import Agent, Experience, State
 from ..cmaes.search import MAX_SAMPLED, Search, Style, first_population
 from ..networks import Networks
 from ..threads import one_thread
-from .ascent import Ascent
+from .ascent import Ascent, steadied
 from .body import Body
 from .scaling import Scaling
 from .settings import AutoSettings
@@ -89,7 +89,8 @@ class Evolution(Agent[AutoSettings]):
         )
         noisy = total < _NOISY_BELOW * count
         with one_thread():
-            self.search.tell(fitness)
+            lanes = experience.lane_returns if isinstance(self.search, Ascent) else None
+            self.search.tell(fitness if lanes is None else steadied(fitness, lanes))
             if noisy != isinstance(self.search, Ascent):
                 self._start_search(self.search.mean, self.population, noisy)
             if experience.observations is not None and self.wants_observations:

@@ -7,6 +7,7 @@ from .trend import Trend
 
 EVOLUTION, GRADIENT = 0, 1
 _LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
+_LONG_RUN = 150_000_000  # effort, from which evolution gets half: it starts slowly and ends well
 _TIE = 0.02  # a lead that counts for nothing, as a share of the way up from the worst generation
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
 _HANDING_GAP = 2  # times that the run must grow before it does so again
@@ -35,7 +36,8 @@ class Turns:
         bar = max(evolution.promise, gradient.level)
         tie = _TIE * (bar - self.worst)
         # The root favours the gradient when in doubt: it needs many turns to show its worth.
-        share = min(max(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        most = 1 - _LEAST_SHARE if self.effort < _LONG_RUN else 0.5
+        share = min(max(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE), most)
         if self.began[GRADIENT] or self.histories[GRADIENT]:
             self.owed += float(effort * (share - self.current))
         else:

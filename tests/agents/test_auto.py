@@ -143,3 +143,20 @@ def test_a_stored_state_goes_on_exactly_through_every_stage(tmp_path, reliabilit
             broken = explorer(99, patience=1)
             broken.restore(load_state(tmp_path / "state.npz")[1])
     assert unbroken.mean_network.hidden[0] > 0
+
+
+def test_a_disaster_counts_against_a_network_but_does_not_decide_alone():
+    rng = np.random.default_rng(0)
+    lanes = np.arange(20.0)[:, None] + rng.uniform(-1, 1, (20, 30))
+    assert list(steadied(lanes.mean(axis=1), lanes).argsort()) == list(range(20))
+    lanes[19, 0] = -10_000
+    assert 9 < list(steadied(lanes.mean(axis=1), lanes).argsort()).index(19) < 19
+
+
+def test_in_a_long_run_evolution_gets_half_though_it_trails():
+    turns, played = Turns(owed=0), []
+    for _ in range(400):
+        played.append(turns.current)
+        turns.advance(100.0 * turns.current + len(played) % 2, 10**6, may_hand_over=False)
+    assert np.mean(played[50:140]) > 0.9
+    assert np.mean(played[200:]) == pytest.approx(0.5, abs=0.02)
