@@ -2,6 +2,7 @@
 
 A network plays its rows 16 at a time, one row in each position of a pack. Links from inputs are
 a dense dot product, since evolved networks keep most of them; links between neurons are a list.
+Networks with one row each would leave their packs all but empty, and go to `abreast.py`.
 A row's result does not depend on the other rows, so neither does it on how work is divided.
 """
 
@@ -23,12 +24,14 @@ from ...common.simd import (
     row_dots,
     store,
 )
-from .activations import RELU, SIGMOID, TANH, activate, number_of
+from .abreast import advance_abreast, workspace
+from .actions import write_actions
+from .activations import RELU, TANH, activate, number_of
 from .batch import Networks, check_weights
 from .interface import Decoding
 from .layers import Layers, are_layered, fire_layers
 
-_LARGEST, _POSITIVE, _SCALED, _ROUNDED, _LINEAR = map(int, Decoding)
+_ABREAST_FROM = 4  # networks
 NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
@@ -45,13 +48,14 @@ class Player:
         self.num_lanes = len(networks) * episodes
         rows = episodes * interface.num_agents
         most_neurons = interface.num_outputs + int(networks.hidden.max())
-        blocks = len(networks) * -(-rows // WIDTH)
+        layered = are_layered(networks)
+        is_abreast = rows == 1 and len(networks) >= _ABREAST_FROM and not (nudged or layered.any())
+        blocks = -(-len(networks) // WIDTH) if is_abreast else len(networks) * -(-rows // WIDTH)
         self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
         """If `nudged`: added to the outputs' sums for one action, then replaced by the sums."""
         self._layers: tuple[Any, ...] = ()
-        layered = are_layered(networks)
         carried = aligned_zeros(blocks * bool(layered.any()), interface.num_outputs, WIDTH)
         if layered.any():
             layers = Layers(networks, layered)
@@ -62,16 +66,16 @@ class Player:
         self._shape = (len(networks) * rows, interface.num_inputs)
         self._everyone = np.ones(self.num_lanes, np.float32)
         rules = [rows, number_of(networks.activation), interface.decoding]
+        self._advance: Callable[..., bool] = advance_abreast if is_abreast else _advance
+        own = workspace() if is_abreast else (carried, self.nudges, np.zeros(blocks, bool))
         self._arguments = (
             *lay_out(networks, most_neurons),
             np.array([*rules, interface.num_outputs, interface.num_agents]),
             interface.components,
-            carried,
             self.memory,
-            self.nudges,
-            np.zeros(blocks, bool),
             aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
             self._actions.reshape(-1, len(interface.components)),
+            *own,
         )
 
     def act(self, observations: Array, awake: Array | None = None) -> Array:
@@ -83,14 +87,14 @@ class Player:
         rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
         awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
         is_finite = not self._layers or fire_layers(rows, awake, *self._layers)
-        if not (is_finite and _advance(rows, awake, *self._arguments)):
+        if not (is_finite and self._advance(rows, awake, *self._arguments)):
             raise ValueError(NOT_FINITE)
         return self._actions
 
     def bound_to(self, observations: Array) -> Callable[[], Array]:
         """`act` on whatever one float32 buffer holds at each call, at half the overhead."""
         rows = observations.reshape(self._shape)
-        advance = bound(_advance, rows, self._everyone, *self._arguments)
+        advance = bound(self._advance, rows, self._everyone, *self._arguments)
         fire = self._layers and bound(fire_layers, rows, self._everyone, *self._layers)
 
         def act() -> Array:
@@ -121,7 +125,9 @@ def lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
     slots = (sources[inner] - interface.first_output + most_neurons * delayed[inner]) * WIDTH
     listens = dense[:, : interface.num_inputs].any(axis=1)
     # An activation that nothing reads is skipped, but a lone network may be watched.
-    heard = np.full(count, interface.decoding in (_SCALED, _ROUNDED) or len(networks) == 1)
+    heard = np.full(
+        count, interface.decoding in (Decoding.SCALED, Decoding.ROUNDED) or len(networks) == 1
+    )
     heard[(neurons + sources - targets)[inner]] = True
     table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
     return firsts, table, dense, slots.astype(np.uint32), weights[inner]
@@ -145,57 +151,6 @@ def _wakes(awake: Array, row: int, count: int, agents: int, scratch: Array, at: 
     return load(scratch, at, count)
 
 
-@subroutine
-def _decide(
-    decoding: int, activation: int, values: Array, sums_at: int, output: int, choices: int
-) -> Pack:
-    """One component of 16 actions: an index, a sum, or a share of the way from low to high."""
-    best = load(values, sums_at + output * WIDTH, WIDTH)
-    if decoding == _LINEAR:
-        return best
-    if decoding == _POSITIVE:
-        return if_greater(best, 0, 1, 0)
-    if decoding == _LARGEST:
-        # Sums rank as activations do, and do not tie when those saturate.
-        index = full(0)
-        for choice in range(1, choices):
-            other = load(values, sums_at + (output + choice) * WIDTH, WIDTH)
-            index, best = (
-                if_greater(other, best, choice, index),
-                if_greater(other, best, other, best),
-            )
-        return index
-    value = load(values, output * WIDTH, WIDTH)
-    return value if activation == SIGMOID else multiply_add(value, 0.5, 0.5)
-
-
-@subroutine
-def _write_actions(
-    decoding: int,
-    activation: int,
-    components: Array,
-    values: Array,
-    sums_at: int,
-    decision_at: int,
-    actions: Array,
-    row: int,
-    count: int,
-) -> None:
-    output, at, first = 0, np.uint64(decision_at), np.uint64(row)  # unsigned, so loops vectorise
-    for k in range(len(components)):
-        choices, low, high = int(components[k, 0]), components[k, 1], components[k, 2]
-        store(values, at, WIDTH, _decide(decoding, activation, values, sums_at, output, choices))
-        output += choices
-        if decoding <= _POSITIVE:
-            for r in range(np.uint64(count)):
-                actions[first + r, k] = int(low) + np.int32(values[at + r])
-        else:
-            zero, scale = (0.0, 1.0) if decoding == _LINEAR else (low, high - low)
-            for r in range(np.uint64(count)):
-                action = min(max(zero + values[at + r] * scale, low), high)
-                actions[first + r, k] = np.rint(action) if decoding == _ROUNDED else action
-
-
 @kernel
 def _advance(
     observations: Array,
@@ -207,12 +162,12 @@ def _advance(
     weights: Array,
     rules: Array,
     components: Array,
-    carried: Array,
     memory: Array,
-    nudges: Array,
-    remembers: Array,
     values: Array,
     actions: Array,
+    carried: Array,
+    nudges: Array,
+    remembers: Array,
 ) -> bool:
     """Return whether all sums were finite.
 
@@ -275,7 +230,7 @@ def _advance(
                 store(nudges, at, WIDTH, total)
                 store(values, sums_at + slot * WIDTH, WIDTH, noisy)
                 store(values, slot * WIDTH, WIDTH, activate(outer, noisy))
-            _write_actions(
+            write_actions(
                 decoding, activation, components, values, sums_at, decision_at, actions, row, count
             )
     return not broken

@@ -105,6 +105,25 @@ def test_the_batch_kernel_equals_a_plain_reference(seed, inputs, agents, episode
             np.testing.assert_allclose(actions[lane], expected, atol=2e-5)
 
 
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 40),
+    st.sampled_from(ACTIONS),
+    st.sampled_from([*FUNCTIONS, "relu"]),
+)
+def test_networks_with_one_row_each_act_to_the_bit_as_with_more(seed, inputs, space, activation):
+    rng, interface = np.random.default_rng(seed), Interface(spaces.Box(-1, 1, (inputs,)), space)
+    nets = Networks.join([random_network(interface, rng, activation) for _ in range(19)])
+    lone, paired = Player(nets), Player(nets, 2)
+    for _ in range(6):
+        observations = rng.uniform(-1, 1, (19, inputs))
+        awake = np.float32(rng.random(19) < rng.choice([0.05, 0.8, 1]))
+        expected = paired.act(observations.repeat(2, axis=0), awake.repeat(2))[::2]
+        np.testing.assert_array_equal(lone.act(observations, awake)[awake > 0], expected[awake > 0])
+    with pytest.raises(ValueError, match="an observation holds NaN"):
+        lone.act(np.full((19, inputs), np.nan))
+
+
 def test_forward_links_act_at_once_and_a_loop_a_step_later():
     interface = Interface(spaces.Box(-1, 1, (1,)), spaces.Box(-1, 1, (1,)))
     policy = Policy(network(interface, 1, [(0, 3, 1, 0), (3, 3, 0.5, 1), (3, 2, 1, 0)]))
