@@ -48,7 +48,13 @@ def measure() -> Iterator[Comparison]:
         ),
     ]:
         yield Comparison(job, peer, *race(ours, theirs))
-    for env_id in ("KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Platformer-v0"):
+    for env_id in (
+        "KalyanGrid-v0",
+        "ContinuousPursuit-v0",
+        "DoublePole-v0",
+        "Maze-v0",
+        "Platformer-v0",
+    ):
         yield Comparison(
             f"{env_id} frame", "CartPole-v1", *race(_frame(env_id), _frame("CartPole-v1"))
         )

@@ -22,5 +22,6 @@ _register("ContinuousPursuit-v0", "pursuit", "Pursuit", max_episode_steps=10_000
 _register(
     "DoublePole-v0", "pole", "DoublePole", max_episode_steps=100_000, reward_threshold=100_000
 )
+_register("Maze-v0", "maze", "Maze", max_episode_steps=400, reward_threshold=1.0)
 _register("Platformer-v0", "mario", "Platformer")
 _register("MarioAI-v0", "mario", "MarioAI")

@@ -12,7 +12,14 @@ from .task import Task
 if TYPE_CHECKING:
     import pygame
 
-_STILL_TRUE = ("return_range", "num_states", "deterministic", "same_threshold", "output_names")
+_STILL_TRUE = (
+    "return_range",
+    "num_states",
+    "deterministic",
+    "same_threshold",
+    "output_names",
+    "behavior_map",
+)
 """The other hints speak of the task's own observation."""
 
 

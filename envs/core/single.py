@@ -90,5 +90,5 @@ class TaskEnv(gymnasium.Env[Array, Any]):
             self._display.show([0])
         info = {}
         for key, values in self.task.infos.items():
-            info[key] = values.item()
+            info[key] = values.item() if values.ndim == 1 else values[0].copy()
         return info

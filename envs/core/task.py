@@ -67,7 +67,7 @@ class Task(ABC):
         self.outcomes = np.zeros(num_lanes, np.int8)
         """RUNNING or TERMINATED; TRUNCATED only by a clock that is part of the task's rules."""
         self.infos: dict[str, Array] = {}
-        """One int64, float64 or bool a lane under each key."""
+        """Under each key, one int64, float64 or bool a lane, or one row of them."""
 
     @abstractmethod
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:

@@ -193,7 +193,8 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         infos = {}
         for key, values in self.task.infos.items():
             if mask is not self._everyone:
-                values = np.where(mask, values, values.dtype.type(0))
+                values = values.copy()
+                values[~mask] = 0
             infos[key] = values.copy() if self.copy else values
             infos["_" + key] = mask.copy() if self.copy else mask
         return infos

@@ -20,6 +20,8 @@ CASES = [
     ("ContinuousPursuit-v0", {"actions": "real", "map_size": 20}),
     ("DoublePole-v0", {}),
     ("DoublePole-v0", {"velocities": False}),
+    ("Maze-v0", {}),
+    ("Maze-v0", {"layout": "medium"}),
     ("Platformer-v0", {}),
     (
         "Platformer-v0",
@@ -29,6 +31,7 @@ CASES = [
     ("KalyanGrid-v0", {"pixels": True}),
     ("ContinuousPursuit-v0", {"pixels": True}),
     ("DoublePole-v0", {"pixels": True}),
+    ("Maze-v0", {"pixels": True}),
     ("Platformer-v0", {"pixels": True}),
 ]
 LANES, LIMIT = 5, 9

@@ -19,7 +19,7 @@ def where(frame, colour):
 
 
 @pytest.mark.parametrize(
-    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Platformer-v0"]
+    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Maze-v0", "Platformer-v0"]
 )
 def test_only_the_observation_differs(env_id):
     plain, pictured = (gym.make_vec(env_id, 3, pixels=pixels) for pixels in (False, True))
@@ -56,6 +56,16 @@ def test_the_long_pole_leans_by_four_degrees():
     frame, _ = gym.make("DoublePole-v0", pixels=True).reset()
     upper, lower = (np.average(np.arange(64), weights=frame[y, :, 0]) for y in (10, 28))
     assert np.degrees(np.arctan((upper - lower) / 18)) == pytest.approx(4, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("layout", "side", "start", "goal"),
+    [("hard", 205, (36, 184), (31, 20)), ("medium", 300, (30, 22), (270, 100))],
+)
+def test_the_maze_shows_the_robot_and_the_goal(layout, side, start, goal):
+    frame, _ = gym.make("Maze-v0", layout=layout, pixels=True).reset()
+    for colour, place in [(raster.RED, start), (raster.GREEN, goal)]:
+        assert middle(where(frame, colour)) == pytest.approx(np.multiply(place, 64 / side), abs=0.7)
 
 
 def test_the_platformer_shows_the_player_an_enemy_and_a_gap():

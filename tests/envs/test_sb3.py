@@ -26,6 +26,7 @@ every_env = pytest.mark.parametrize(
         ("ContinuousPursuit-v0", {"actions": "real"}),
         ("DoublePole-v0", {}),
         ("DoublePole-v0", {"velocities": False}),
+        ("Maze-v0", {}),
         ("Platformer-v0", {}),
         ("Platformer-v0", {"actions": "discrete"}),
         *[("MarioAI-v0", {})] * bool(os.environ.get("TWEANN_MARIO_CLASSPATH")),
@@ -56,12 +57,12 @@ def test_the_adapter_plays_as_separate_envs_do(env_id, kwargs):
     native = NativeVecEnv(env_id, 3, **kwargs)
     separate = DummyVecEnv([lambda: gym.make(env_id, **kwargs)] * 3)
     np.testing.assert_equal(play(native), play(separate))
-    assert native.reset_infos == separate.reset_infos
+    np.testing.assert_equal(native.reset_infos, separate.reset_infos)
     assert data_equivalence(native.render(), separate.render(), exact=True)
 
 
 @pytest.mark.parametrize(
-    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Platformer-v0"]
+    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Maze-v0", "Platformer-v0"]
 )
 def test_subprocesses_play_as_the_adapter_does(env_id):
     workers = make_vec_env(f"tweann:{env_id}", 2, vec_env_cls=SubprocVecEnv)

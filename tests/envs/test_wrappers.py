@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 LANES, LIMIT = 3, 6
 
 pytestmark = pytest.mark.parametrize(
-    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Platformer-v0"]
+    "env_id", ["KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Maze-v0", "Platformer-v0"]
 )
 
 

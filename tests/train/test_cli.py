@@ -210,7 +210,9 @@ def test_the_gridworld_is_played_a_key_at_a_time(typed):
     assert actions == [0, 1]
 
 
-@pytest.mark.parametrize("env", ["ContinuousPursuit-v0", "DoublePole-v0", "Platformer-v0"])
+@pytest.mark.parametrize(
+    "env", ["ContinuousPursuit-v0", "DoublePole-v0", "Maze-v0", "Platformer-v0"]
+)
 def test_the_other_envs_are_played_in_real_time(typed, env):
     actions = typed("a", "left", "right")
     screen.play(env)

@@ -23,6 +23,7 @@ def play(
     caption = f"{keyboard['help']}    n: next episode    q: quit"
     with Window(recipe.name, "playing needs one") as window, Episodes(recipe, seed) as game:
         game.begin()
+        keyboard = game.env.metadata["keyboard"]  # this copy's, as it may read the copy's state
         pace, picture = Pace(game.frame_rate), game.picture()
         # An env that waits while no key is down moves once for each press.
         turn_based = keyboard["action"](set(), game.observation) is None
