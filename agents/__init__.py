@@ -17,7 +17,7 @@ from .cmaes import (
     SeamlessSettings,
 )
 from .mbeann import Mbeann, MbeannSettings
-from .neat import Neat, NeatBehavior, NeatSettings
+from .neat import Neat, NeatBehavior, NeatNovelty, NeatSettings, NoveltySettings
 from .networks import Explorer, Links, Net, Networks, Player, Policy, load_policy
 from .ppo import Ppo, PpoSettings
 
@@ -25,6 +25,7 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "auto": Auto,
     "neat": Neat,
     "neat-behavior": NeatBehavior,
+    "neat-novelty": NeatNovelty,
     "seamless": Seamless,
     "gradual": Gradual,
     "cma-tweann": CmaTweann,
@@ -77,9 +78,11 @@ __all__ = [
     "MbeannSettings",
     "Neat",
     "NeatBehavior",
+    "NeatNovelty",
     "NeatSettings",
     "Net",
     "Networks",
+    "NoveltySettings",
     "Player",
     "Policy",
     "Ppo",

@@ -24,6 +24,8 @@ State = dict[str, Any]
 class Experience:
     """What a generation's episodes showed besides their returns."""
 
+    behaviors: Array | None = None
+    """Each network's mean `info["behavior"]`: (networks, values). NaN where one was unusable."""
     visits: Array | None = None
     """How often each network chose each action in each state: (networks, states, actions)."""
     observations: Array | None = None
@@ -69,6 +71,10 @@ class Agent(ABC, Generic[SettingsT]):
     """Whether `tell` uses `Experience.visits`, where the env has states."""
     wants_observations = False
     """Whether the next `tell` uses `Experience.observations`."""
+    records_diversity = False
+    """Whether runs measure how far the networks of each generation differ."""
+    species: Array | None = None
+    """After `tell`, each network's species, if it has any: a number that lasts while that lives."""
     may_explore = False
     """Set by a loop that honours `exploration`, and tells `Experience.steps`."""
 

@@ -15,6 +15,8 @@ TASKS: list[tuple[str, dict[str, Any], int]] = [
     ("KalyanGrid-v0", {}, 100_000),
     ("ContinuousPursuit-v0", {}, 1000),
     ("DoublePole-v0", {"velocities": False}, 1000),
+    ("Maze-v0", {}, 1000),
+    ("Maze-v0", {"layout": "medium"}, 1000),
     ("Platformer-v0", {"difficulty": 0}, 1000),
     ("Platformer-v0", {"difficulty": 1}, 1000),
 ]

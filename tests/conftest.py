@@ -52,5 +52,5 @@ def held_open(monkeypatch):
 
 @pytest.fixture
 def no_pictures(monkeypatch):
-    for name in ("draw_curves", "draw_network"):
+    for name in ("draw_curves", "draw_network", "draw_species", "draw_behaviors"):
         monkeypatch.setattr(f"tweann.train.plots.{name}", lambda *_, **__: None)

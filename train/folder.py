@@ -20,6 +20,7 @@ from ..common.files import (
     unless_held,
     write_text,
 )
+from . import diversity
 from .checkpoint import load_state, save_state
 from .config import Limits, RunConfig
 from .provenance import versions
@@ -43,6 +44,9 @@ class RunFolder:
         self.policy_file = self.path / "policy.json"
         self.curve_file = self.path / "curve.png"
         self.network_file = self.path / "network.png"
+        self.diversity_file = self.path / "diversity.csv"
+        self.species_file = self.path / "species.png"
+        self.behaviors_file = self.path / "behaviors.png"
         self.episode_file = self.path / "episode.gif"
 
     def create(self, stored: Stored, start: Policy | None) -> None:
@@ -107,6 +111,9 @@ class RunFolder:
             Policy(trainer.saved_champion).save(self.policy_file)
         with unless_held(REMEDY if is_last else None):
             write_table(self.metrics_file, trainer.metrics, list(columns))
+        if rows := trainer.census.diversity.rows:
+            with unless_held(REMEDY if is_last else None):
+                write_table(self.diversity_file, rows, diversity.COLUMNS)
 
     def load_into(self, trainer: Trainer, stored: Stored) -> None:
         """Bring a new trainer to the last checkpoint."""

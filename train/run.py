@@ -7,6 +7,7 @@ from typing import Any
 
 from ..agents import Networks, Policy
 from .config import RunConfig
+from .diversity import Diversity, Population
 from .rollouts import Problem
 from .trainer import Row
 
@@ -25,6 +26,10 @@ class Run:
     title: str
     problem: Problem | None = field(compare=False)
     """The env or the function. A pickle leaves it out, as it may hold anything."""
+    population: Population | None = field(compare=False)
+    """The last generation, with its fitness. None if this call played none."""
+    diversity: Diversity = field(compare=False)
+    """Each generation's species and spreads, and a sample of all behaviours."""
 
     @cached_property
     def policy(self) -> Policy:

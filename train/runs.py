@@ -183,7 +183,9 @@ def _finish(
 
     def snapshot() -> Run:
         results = trainer.metrics, trainer.champion, trainer.ending
-        return Run(trainer.config, *results, folder.path if folder else None, title, problem)
+        where = folder.path if folder else None, title, problem
+        census = trainer.census
+        return Run(trainer.config, *results, *where, census.population, census.diversity)
 
     def save(is_last: bool) -> None:
         if home:
@@ -218,10 +220,20 @@ def _finish(
             "no generation ended within max_seconds: the policy is untrained", stacklevel=3
         )
     elif folder:
-        from .plots import draw_curves, draw_network
-
-        with unless_held(REMEDY):
-            draw_curves({title: run.metrics}, folder.curve_file)
-        with unless_held(REMEDY):
-            draw_network(run.champion, folder.network_file, metadata=problem.metadata)
+        _draw(run, folder, problem.metadata)
     return run
+
+
+def _draw(run: Run, folder: RunFolder, metadata: Mapping[str, Any]) -> None:
+    from . import plots
+
+    with unless_held(REMEDY):
+        plots.draw_curves({run.title: run.metrics}, folder.curve_file)
+    with unless_held(REMEDY):
+        plots.draw_network(run.champion, folder.network_file, metadata=metadata)
+    if run.diversity.has_species:
+        with unless_held(REMEDY):
+            plots.draw_species({run.title: run.diversity}, folder.species_file)
+    if run.diversity.has_places:
+        with unless_held(REMEDY):
+            plots.draw_behaviors({run.title: run.diversity}, folder.behaviors_file)

@@ -21,6 +21,7 @@ _SHIPPED = {
     "KalyanGrid-v0": "gridworld",
     "ContinuousPursuit-v0": "pursuit",
     "DoublePole-v0": "pole",
+    "Maze-v0": "maze",
     "Platformer-v0": "platformer",
     "MarioAI-v0": "platformer",
 }
@@ -28,7 +29,7 @@ _Arguments = Mapping[str, Any] | None
 
 
 def find_policy(source: Source, env_kwargs: _Arguments = None) -> Policy:
-    """One of our networks. The `difficulty` in `env_kwargs` chooses among shipped ones."""
+    """One of our networks. A `difficulty` or `layout` in `env_kwargs` picks a shipped one."""
     if isinstance(source, Policy | Run):
         return source.policy if isinstance(source, Run) else source
     if not isinstance(source, str | os.PathLike):
@@ -117,7 +118,7 @@ def _foreign(policy: Any, recipe: Recipe) -> Foreign:
 
 
 def _shipped(source: PathLike, env_kwargs: _Arguments) -> Path | None:
-    """An id's folder for the nearest difficulty, or a folder by its own name."""
+    """An id's folder for the layout or the nearest difficulty, or a folder by its own name."""
     names = {path.name for path in PRETRAINED.iterdir()}
     if (
         not isinstance(source, str)
@@ -126,5 +127,6 @@ def _shipped(source: PathLike, env_kwargs: _Arguments) -> Path | None:
     ):
         return None
     name = _SHIPPED.get(source, source)
-    is_harder = source in _SHIPPED and (env_kwargs or {}).get("difficulty")
-    return PRETRAINED / (f"{name}-1" if is_harder and f"{name}-1" in names else name)
+    given = (env_kwargs or {}) if source in _SHIPPED else {}
+    variant = f"{name}-{1 if given.get('difficulty') else given.get('layout')}"
+    return PRETRAINED / (variant if variant in names else name)

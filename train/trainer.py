@@ -12,6 +12,7 @@ from ..agents.base import State
 from ..agents.contract import checked_report, copied_state
 from ..agents.networks.spaces import without_dtypes
 from .config import DEFAULT_GENERATIONS, RunConfig
+from .diversity import SPREADS, Census
 from .limits import Budget
 from .referee import Referee
 from .rollouts import LimitReached, Purpose, Results, Rollouts
@@ -59,6 +60,7 @@ class Trainer:
         reserves = not recipe.metadata.get("deterministic")
         self.budget = Budget(config, rollouts, config.seed, reserves)
         self.referee = Referee(config, recipe, self.budget)
+        self.census = Census(self.agent)
         self.ending: str | None = None
         """Once the run has closed: the limit that ended it."""
         self._rows: list[Row] = []
@@ -121,16 +123,19 @@ class Trainer:
         networks, episodes, exploration = agent.ask(), self._episodes_each(), agent.exploration
         results = self.budget.play(
             *(networks, episodes, Purpose.TRAINING, agent.generation),
-            visits=agent.wants_visits,
-            observations=agent.wants_observations,
+            visits=agent.wants_visits or agent.records_diversity,
+            observations=agent.wants_observations or self.census.wants_observations,
             exploration=exploration,
         )
         reliability = referee.observe(networks, results, greedy=exploration is None)
-        agent.tell(results.returns, _experience(networks, results, reliability))
+        experience = _experience(networks, results, reliability)
+        agent.tell(results.returns, experience)
         self._finalists = agent.finalists
         self._adapt_episodes(results, reliability)
         referee.review(agent.contender, results, networks)
-        return self._row(results)
+        row = self._row(results)
+        row |= self.census.take(networks, results.returns, experience, row)
+        return row | {"seconds": round(self.budget.seconds, 3)}
 
     def _episodes_each(self) -> int:
         advised = 1 if self.referee.is_exact else self.referee.noise.advice(self.agent.generation)
@@ -155,11 +160,8 @@ class Trainer:
         }
         is_due = generation == 1 or generation % self.config.test_every == 0
         row |= self._measures(row, self.agent.contender, is_due)
-        return (
-            row
-            | checked_report(self.agent, {*row, "seconds"})
-            | {"seconds": round(self.budget.seconds, 3)}
-        )
+        measured = SPREADS if self.agent.records_diversity else ()
+        return row | checked_report(self.agent, {*row, *measured, "seconds"})
 
     def _measures(self, row: Row, contender: Networks, is_due: bool) -> Row:
         """The test and the size of the network that the run's `measure` names."""
@@ -202,6 +204,7 @@ class Trainer:
         return {
             "agent": copied_state(self.agent),
             "referee": self.referee.state(),
+            "census": self.census.state(),
             "finalists": finalists,
         }
 
@@ -224,6 +227,8 @@ class Trainer:
             raise ValueError(f"the run had {state['spaces']['text']}, but this env has {interface}")
         self.agent.restore(state["agent"])
         self.referee.restore(state["referee"])
+        if "census" in state:  # release 0.1.0 took none
+            self.census.restore(state["census"])
         self._finalists = [Networks.from_state(interface, s) for s in state["finalists"].values()]
         self._rows, self._settled = state["metrics"], self._state_now()
         last = self._rows[-1]
@@ -237,6 +242,7 @@ class Trainer:
 def _experience(networks: Networks, results: Results, reliability: float | None) -> Experience:
     sample = results.observations
     return Experience(
+        behaviors=results.mean_behaviors,
         visits=results.visits,
         observations=None if sample is None else sample.reshape(-1, networks.interface.num_inputs),
         lane_returns=results.lane_means,

@@ -15,6 +15,7 @@ class Mbeann(Agent[MbeannSettings]):
     """MBEANN: modules grow by nearly neutral mutations, with no crossover or species."""
 
     settings_type = MbeannSettings
+    records_diversity = True
 
     @property
     def population(self) -> int:

@@ -1,6 +1,7 @@
-"""NEAT (Stanley and Miikkulainen, 2002), and Moriguchi's fitness sharing by behaviour."""
+"""NEAT (Stanley and Miikkulainen, 2002), Moriguchi's sharing by behaviour, and novelty search."""
 
 from .agent import Neat, NeatBehavior
-from .settings import NeatSettings
+from .novelty import NeatNovelty
+from .settings import NeatSettings, NoveltySettings
 
-__all__ = ["Neat", "NeatBehavior", "NeatSettings"]
+__all__ = ["Neat", "NeatBehavior", "NeatNovelty", "NeatSettings", "NoveltySettings"]

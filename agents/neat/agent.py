@@ -8,13 +8,14 @@ from ...common.jit import Array
 from ..base import Agent, Experience, State
 from ..networks import Networks
 from ..networks.batch import check_weights
-from .behavior import behavior_distances, crowding, profile_of_visits, profile_on_sample
+from .behavior import behavior_distances, crowding
 from .genomes import Genomes, Innovations
+from .profiles import Profiler, Specimens
 from .settings import NeatSettings
 from .species import SPECIES, allot, speciate, topology_distances
 from .variation import cross, mutate
 
-_FLOOR = 1e-6  # sharing divides fitness, so it must be positive
+FLOOR = 1e-6  # sharing divides fitness, so it must be positive
 _PENALTY = 0.01
 _PURGE_PERIOD, _PURGE_AGE, _PURGE_PATIENCE = 30, 20, 5
 
@@ -23,6 +24,9 @@ class Neat(Agent[NeatSettings]):
     """NEAT: topologies grow by mutation, protected by species that share their fitness."""
 
     settings_type = NeatSettings
+    records_diversity = True
+    _reserved = 0
+    """Places in the next generation that a subclass fills, and species do not."""
 
     @property
     def population(self) -> int:
@@ -43,10 +47,11 @@ class Neat(Agent[NeatSettings]):
         else:
             self._genomes = self._record.first_generation(settings, self.rng)
         self._species = np.zeros(0, SPECIES)
-        self._representatives = self._genomes.take(np.zeros(0, int))
-        self._their_profile = np.zeros((0, 0), np.float32)
+        self._numbers, self._founded = np.zeros(0, int), 0  # of living species, and of all so far
+        self._representatives = Specimens.none(self._genomes)
+        self._profiler = Profiler(self._express)
         self._threshold = settings.species_threshold
-        self._best, self._stalled, self._num_species = -np.inf, 0, 0
+        self._best, self._stalled = -np.inf, 0
 
     def _compares_behavior(self) -> bool:
         return self.settings.species_by == "behavior"
@@ -55,24 +60,33 @@ class Neat(Agent[NeatSettings]):
         """What each fitness is divided by: in NEAT, the size of the genome's species."""
         return np.bincount(labels)[labels]
 
+    def _merits(self, networks: Networks, fitness: Array, experience: Experience) -> Array:
+        """What genomes are selected for: in NEAT, their fitness."""
+        return fitness
+
     def _propose(self) -> Networks:
-        return self._record.express(self._genomes, self._activation)
+        return self._express(self._genomes)
+
+    def _express(self, genomes: Genomes) -> Networks:
+        return self._record.express(genomes, self._activation)
 
     def _learn(self, networks: Networks, fitness: Array, experience: Experience) -> Networks:
         known = len(self._species)
-        profile = self._profile(networks, experience)
+        profile = np.zeros((known + len(networks), 0), np.float32)
+        records = profile[known:]
+        if self._compares_behavior():
+            records, profile = self._profiler.compare(self._representatives, networks, experience)
+        merits = self._merits(networks, fitness, experience)
         labels = self._speciate(profile)
-        shared = self._positive(fitness) / self._crowding(labels, profile[known:])
+        shared = self._positive(merits) / self._crowding(labels, profile[known:])
 
         firsts = np.concatenate([[0], np.bincount(labels).cumsum()])
-        champions = np.lexsort((-fitness, labels))[firsts[:-1]]
-        counts = self._offspring(labels, shared, fitness[champions])
-        alive = champions[counts > 0]
-        self._species = self._species[counts > 0]
-        self._representatives = self._genomes.take(alive)
-        self._their_profile = profile[known + alive]
+        champions = np.lexsort((-merits, labels))[firsts[:-1]]
+        counts = self._offspring(labels, shared, merits[champions])
+        self._species, self._numbers = self._species[counts > 0], self._numbers[counts > 0]
+        self._representatives = Specimens(self._genomes, records).take(champions[counts > 0])
         ranked = np.lexsort((-shared, labels))
-        self._genomes = self._breed(counts, ranked, firsts, champions, fitness)
+        self._genomes = self._breed(counts, ranked, firsts, champions, merits)
         return networks[int(fitness.argmax())]
 
     def _positive(self, fitness: Array) -> Array:
@@ -80,22 +94,7 @@ class Neat(Agent[NeatSettings]):
         worst, best = self.metadata.get("return_range", (0, 0))
         if best <= worst:
             worst, best = fitness.min(), fitness.max()
-        return np.asarray(np.maximum((fitness - worst) / (best - worst or 1), _FLOOR))
-
-    def _profile(self, networks: Networks, experience: Experience) -> Array:
-        """The behaviour of the species' representatives, then of the population."""
-        known = len(self._species)
-        if not self._compares_behavior():
-            return np.zeros((known + len(networks), 0), np.float32)
-        if experience.visits is not None:
-            profile = profile_of_visits(experience.visits)
-            return np.concatenate([self._their_profile.reshape(known, profile.shape[1]), profile])
-        if experience.observations is None:
-            raise ValueError("to compare behaviours, tell() needs visits or observations")
-        representatives = self._record.express(self._representatives, self._activation)
-        return profile_on_sample(
-            Networks.join([representatives, networks]), experience.observations
-        )
+        return np.asarray(np.maximum((fitness - worst) / (best - worst or 1), FLOOR))
 
     def _speciate(self, profile: Array) -> Array:
         """Each genome's row in `self._species`, which this brings up to date."""
@@ -103,17 +102,18 @@ class Neat(Agent[NeatSettings]):
         if settings.species_by == "behavior":
             distances = partial(behavior_distances, profile)
         else:
-            pool = self._representatives.followed_by(self._genomes)
+            pool = self._representatives.genomes.followed_by(self._genomes)
             distances = partial(topology_distances, pool, settings)
         if self._threshold is None:
-            self._threshold = float(distances(0, np.arange(1, settings.population)).mean()) + _FLOOR
+            self._threshold = float(distances(0, np.arange(1, settings.population)).mean()) + FLOOR
         labels = speciate(distances, known, settings.population, self._threshold)
 
         founded = np.zeros(max(0, labels.max() + 1 - known), SPECIES)
         founded[:] = (self.generation, self.generation, -np.inf)
         occupied, labels = np.unique(labels, return_inverse=True)
         self._species = np.concatenate([self._species, founded])[occupied]
-        self._num_species = len(occupied)
+        self._numbers = np.append(self._numbers, self._founded + np.arange(len(founded)))[occupied]
+        self._founded, self.species = self._founded + len(founded), self._numbers[labels]
         if settings.species_threshold is None:
             target = min(settings.target_species, max(1, settings.population / 10))
             self._threshold *= (len(occupied) / target) ** 0.15
@@ -136,10 +136,10 @@ class Neat(Agent[NeatSettings]):
         if settings.purges and self._stalled >= settings.stagnation + _PURGE_PATIENCE:
             shares = np.isin(np.arange(len(species)), ranking[:2]).astype(float)
             species["improved"][ranking[:2]], self._stalled = now, 0
-        return allot(shares, settings.population, ranking[0])
+        return allot(shares, settings.population - self._reserved, ranking[0])
 
     def _breed(
-        self, counts: Array, ranked: Array, firsts: Array, champions: Array, fitness: Array
+        self, counts: Array, ranked: Array, firsts: Array, champions: Array, merits: Array
     ) -> Genomes:
         """The next generation. `ranked[firsts[s]:]` lists species s by shared fitness."""
         settings, rng = self.settings, self.rng
@@ -154,27 +154,30 @@ class Neat(Agent[NeatSettings]):
         mutated = (mothers == fathers) | (draws[5] >= settings.mate_only_rate)
 
         keeps_elite = counts > settings.elite_above
-        keeps_elite[fitness[champions].argmax()] = True
+        keeps_elite[merits[champions].argmax()] = True
         elites = (counts.cumsum() - counts)[keeps_elite]
         mothers[elites] = fathers[elites] = champions[keeps_elite]
         mutated[elites] = False
 
-        swap = fitness[fathers] > fitness[mothers]
+        swap = merits[fathers] > merits[mothers]
         fitter, other = np.where(swap, fathers, mothers), np.where(swap, mothers, fathers)
         children = cross(self._genomes, fitter, other, settings, rng)
         return mutate(children, mutated, self._record, settings, rng)
 
     def report(self) -> dict[str, float]:
-        return {"species": self._num_species}
+        return {"species": 0 if self.species is None else len(set(self.species.tolist()))}
 
     def state(self) -> State:
         return super().state() | {
             "activation": self._activation,
             "record": self._record.state(),
             "genomes": self._genomes._asdict(),
-            "representatives": self._representatives._asdict(),
+            "representatives": self._representatives.genomes._asdict(),
             "species": self._species.copy(),
-            "profile": self._their_profile,
+            "numbers": self._numbers,
+            "founded": self._founded,
+            "profile": self._representatives.records,
+            "span": self._profiler.span,
             "progress": [self._threshold, self._best, self._stalled],
         }
 
@@ -184,10 +187,20 @@ class Neat(Agent[NeatSettings]):
         self._record.restore(state["record"])
         self._genomes = self._record.checked(Genomes(**state["genomes"]), self.settings.population)
         self._species = state["species"].astype(SPECIES)
-        representatives = Genomes(**state["representatives"])
-        self._representatives = self._record.checked(representatives, len(self._species))
-        self._their_profile = state["profile"].astype(np.float32)
+        living = len(self._species)
+        # Release 0.1.0 gave species no numbers, and knew of no info["behavior"].
+        self._numbers = state.get("numbers", np.arange(living)).astype(int).reshape(living)
+        self._founded, self._profiler.span = int(state.get("founded", living)), state.get("span")
+        self._representatives = self._specimens(state["representatives"], state["profile"], living)
         self._threshold, self._best, self._stalled = state["progress"]
+
+    def _specimens(self, genomes: State, records: Array, count: int) -> Specimens:
+        """Stored ones, checked."""
+        if records.ndim != 2 or len(records) != count:
+            raise ValueError("its behaviours do not fit its genomes")
+        return Specimens(
+            self._record.checked(Genomes(**genomes), count), records.astype(np.float32)
+        )
 
 
 class NeatBehavior(Neat):

@@ -1,4 +1,4 @@
-"""How differently networks behave, and the fitness sharing that follows from it.
+"""How differently networks behave, and the crowding and novelty that follow from it.
 
 A *profile* has shape (networks, values). It lists what a network does in each of some common
 situations, NaN in those that it never met, scaled so that the mean absolute difference between
@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from ...common.jit import Array, kernel, subroutine
-from ..networks import Networks, Player
+from ..networks import Interface, Networks, Player
 from ..networks.interface import Decoding
 
 _SAMPLE_SIZE = 64
@@ -26,13 +26,20 @@ def profile_of_visits(visits: Array) -> Array:
     return np.asarray(rates.reshape(len(visits), -1), np.float32)
 
 
+def common_sample(interface: Interface, observations: Array) -> Array:
+    """A few rows, evenly spaced, and equally many for each agent that shares a network."""
+    count = -(-_SAMPLE_SIZE // interface.num_agents) * interface.num_agents
+    return np.asarray(observations[np.linspace(0, len(observations) - 1, count).astype(int)])
+
+
 def profile_on_sample(networks: Networks, observations: Array) -> Array:
     """From each network's action, with an empty memory, on the same few observations."""
     interface = networks.interface
-    lanes = -(-_SAMPLE_SIZE // interface.num_agents)
-    picks = np.linspace(0, len(observations) - 1, lanes * interface.num_agents).astype(int)
-    actions = Player(networks, lanes).act(np.tile(observations[picks], (len(networks), 1)))
-    actions = actions.reshape(len(networks), len(picks), -1)
+    sample = common_sample(interface, observations)
+    player = Player(networks, len(sample) // interface.num_agents)
+    actions = player.act(np.tile(sample, (len(networks), 1))).reshape(
+        len(networks), len(sample), -1
+    )
     choices, low, high = interface.components.T
     if interface.decoding is Decoding.LARGEST:
         chosen = [(actions[..., [k]] - low[k]) == np.arange(n) for k, n in enumerate(choices)]
@@ -56,6 +63,19 @@ def crowding(profile: Array, radius: float, shape: float) -> Array:
     totals = np.ones(len(profile))
     _add_shares(profile, radius, shape, totals)
     return totals
+
+
+def nearest(profile: Array, count: int) -> tuple[Array, Array]:
+    """Each network's `count` nearest others, and how far they are: both (networks, count)."""
+    shape = len(profile), min(count, len(profile) - 1)
+    neighbors, distances = np.zeros(shape, np.int64), np.full(shape, np.inf)
+    _find_nearest(profile, neighbors, distances)
+    return neighbors, distances
+
+
+def spread(profile: Array) -> float:
+    """The mean distance between two of at least two networks."""
+    return _sum_distances(profile) / (len(profile) * (len(profile) - 1) / 2)
 
 
 @partial(subroutine, fastmath={"reassoc"})  # lets the sums vectorise
@@ -82,3 +102,32 @@ def _add_shares(profile: Array, radius: float, shape: float, totals: Array) -> N
             share = max(0.0, 1 - (_distance(profile, a, b) / radius) ** shape)
             totals[a] += share
             totals[b] += share
+
+
+@subroutine
+def _offer(neighbors: Array, distances: Array, row: int, other: int, distance: float) -> None:
+    """Put another network in a row's sorted list, if it is nearer than the last there."""
+    at = neighbors.shape[1] - 1
+    if distance < distances[row, at]:
+        while at and distances[row, at - 1] > distance:
+            neighbors[row, at], distances[row, at] = neighbors[row, at - 1], distances[row, at - 1]
+            at -= 1
+        neighbors[row, at], distances[row, at] = other, distance
+
+
+@kernel
+def _find_nearest(profile: Array, neighbors: Array, distances: Array) -> None:
+    for a in range(len(profile)):
+        for b in range(a):
+            distance = _distance(profile, a, b)
+            _offer(neighbors, distances, a, b, distance)
+            _offer(neighbors, distances, b, a, distance)
+
+
+@kernel
+def _sum_distances(profile: Array) -> float:
+    total = 0.0
+    for a in range(len(profile)):
+        for b in range(a):
+            total += _distance(profile, a, b)
+    return total

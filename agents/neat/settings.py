@@ -1,6 +1,6 @@
 """NEAT's settings, and the presets that change their defaults."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -34,13 +34,36 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_rate": 0.9,
         "target_species": 10,
     },
+    # Lehman and Stanley's (2011) values for the mazes, then those of their program.
+    "novelty-paper": {
+        "population": 250,
+        "weight_coefficient": 3.0,
+        "target_species": 16,
+        "activation": "sigmoid",
+        "weight_power": 0.8,
+        "power_decades": 0.0,
+        "replace_rate": 0.2,
+        "weight_limit": 3.0,
+        "split_scale": 0.3,
+        "inherit": "both",
+        "add_node_rate": 0.005,
+        "add_link_rate": 0.1,
+        "recurrent_rate": 0.2,
+        "toggle_rate": 0.1,
+        "mutate_only_rate": 0.3,
+        "stagnation": 2000,
+        "survival": 0.4,
+        "weight_rate": 0.6,
+    },
 }
 
 
 class NeatSettings(Settings):
     """The settings of `neat` and `neat-behavior`."""
 
-    preset: Literal["default", "paper"] = "default"
+    presets: ClassVar[dict[str, dict[str, Any]]] = PRESETS
+
+    preset: Literal["default", "paper", "novelty-paper"] = "default"
     """Gives the defaults of all the other settings."""
     population: Annotated[int, Field(ge=2, le=100_000)] = 150
     """Networks in each generation."""
@@ -116,4 +139,38 @@ class NeatSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return PRESETS.get(str(values.get("preset")), {}) | values
+        return cls.presets.get(str(values.get("preset")), {}) | values
+
+
+class NoveltySettings(NeatSettings):
+    """The settings of `neat-novelty`."""
+
+    presets: ClassVar = PRESETS | {
+        "novelty-paper": PRESETS["novelty-paper"] | {"revival_rate": 0.0, "fittest_rate": 0.0}
+    }
+
+    population: Annotated[int, Field(ge=2, le=100_000)] = 100
+    stagnation: Annotated[int, Field(ge=1)] = 2000
+    """Generations without a record in novelty after which a species' counts a hundredth."""
+    add_node_rate: Probability = 0.01
+    add_link_rate: Probability = 0.1
+    power_decades: Annotated[float, Field(ge=0, le=10)] = 1.0
+
+    neighbors: Annotated[int, Field(ge=1, le=1000)] = 15
+    """Novelty is the mean distance to this many nearest behaviours, in population and archive."""
+    local_competition: bool = False
+    """Also select for the number of those neighbours that a network beats, by Pareto rank."""
+    archive_threshold: Annotated[float, Field(gt=0, le=1)] = 0.03
+    """The novelty that earns a place in the archive at first. It adapts to how many do."""
+    archive_size: Annotated[int, Field(ge=0, le=100_000)] = 500
+    """The most behaviours that the archive holds. The oldest make way."""
+    revival_rate: Probability = 0.5
+    """The share of children that are mutants of the archive's most novel networks."""
+    fittest_rate: Probability = 0.1
+    """The share that are mutants of the generation's fittest. With 0, fitness plays no part."""
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if (total := self.revival_rate + self.fittest_rate) > 1:
+            raise ValueError(f"revival_rate and fittest_rate may add up to 1, not to {total:g}")
+        return self

@@ -70,8 +70,8 @@ def advance_abreast(
         row = block * WIDTH
         count = min(WIDTH, len(awake) - row)
         wakes, most = load(awake, row, count), 0
-        for network in range(row, row + count):
-            most = max(most, firsts[np.uint32(network + 1)] - firsts[np.uint32(network)])
+        for index in range(row, row + count):
+            most = max(most, firsts[np.uint32(index + 1)] - firsts[np.uint32(index)])
         for slot in range(most):
             past = if_greater(wakes, 0, load(memory, block * past_at + slot * WIDTH, WIDTH), 0)
             store(values, past_at + slot * WIDTH, WIDTH, past)

@@ -15,7 +15,7 @@ class MazeEnv(TaskEnv):
 
     ## Observation space
     `Box(0, 1, (10,))`: the distance to a wall / 100, at most 1, to the left, half left, ahead, half
-    right, right and behind. Then a 1 for the quarter that holds the goal: ahead, right, behind, left.
+    right, right and behind. Then a 1 for the goal's quarter: ahead, right, behind or left.
 
     ## Rewards
     The step's gain toward the goal, as a share of the straight way from the start. The step that

@@ -13,6 +13,7 @@ ACTIONS = spaces.Box(-1, 1, (2,))
 QUICK_TO_GROW = {
     "neat": {"population": 20},
     "neat-behavior": {"population": 20},
+    "neat-novelty": {"population": 20, "archive_size": 25},
     "gradual": {"stage_length": 0.01},
     "cma-tweann": {"add_edge_rate": 0.5},
     "mbeann": {"population": 20, "add_node_rate": 0.3, "step_range": 2.0},

@@ -14,6 +14,8 @@ from tweann.agents.neat.variation import cross
 
 SPACES = spaces.Box(-1, 1, (3,)), spaces.Box(-1, 1, (2,))
 RESTLESS = {"population": 20, "add_node_rate": 0.3, "add_link_rate": 0.6, "toggle_rate": 0.3}
+STILL = {"weight_rate": 0, "add_node_rate": 0, "add_link_rate": 0, "toggle_rate": 0}
+STILL |= {"mutate_only_rate": 1}
 SHEDDING = {"delete_node_rate": 0.2, "delete_link_rate": 0.5}
 # Genes 0 and 2 match, 1 and 3 are disjoint, and 5 and 6 are in excess.
 PARENTS = Genomes(
@@ -44,13 +46,7 @@ def test_sharing_by_behaviour_on_a_worked_case():
 
 @pytest.mark.parametrize(("kind", "children"), [(Neat, 0), (NeatBehavior, 5)])
 def test_only_sharing_by_behaviour_lets_a_weaker_loner_breed(kind, children):
-    still = {"weight_rate": 0, "add_node_rate": 0, "add_link_rate": 0, "toggle_rate": 0}
-    settings = still | {
-        "population": 10,
-        "species_threshold": 100,
-        "mutate_only_rate": 1,
-        "survival": 0.01,
-    }
+    settings = STILL | {"population": 10, "species_threshold": 100, "survival": 0.01}
     agent = kind(*SPACES, settings, metadata={"return_range": (0, 1)})
     loner = agent.ask()[9]
     agent.tell([0.9] * 9 + [0.5], Experience(visits=np.array([[[1, 0]]] * 9 + [[[0, 1]]])))
@@ -100,6 +96,42 @@ def test_the_population_keeps_its_size(kind, threshold, population):
         "purges": True,
     }
     assert len(evolve(kind(*SPACES, settings), 35, np.random.default_rng(0))) == population
+
+
+def sizes_of_three_clans(fitness_in, generations, **settings):
+    """Each generation's sizes of three species of clones, given their fitness in a generation."""
+    settings |= STILL | {"species_by": "behavior", "species_threshold": 0.1, "population": 60}
+    agent, sizes = Neat(*SPACES, settings, metadata={"return_range": (0, 1)}), []
+    for generation in range(generations):
+        networks = agent.ask()
+        clans = np.digitize(networks.links.weights[networks.offsets[:-1]], [-0.3, 0.3])
+        agent.tell(np.take(fitness_in(generation), clans), Experience(behaviors=clans[:, None]))
+        sizes.append(np.bincount(clans, minlength=3).tolist())
+    return sizes
+
+
+def test_a_stagnant_species_dies_unless_it_is_the_best():
+    def fitness_in(generation):
+        return 0.9, 0.6, 0.3 + generation / 1e4
+
+    sizes = sizes_of_three_clans(fitness_in, 8, stagnation=5)
+    assert sizes[1:] == [[30, 20, 10]] * 5 + [[45, 0, 15]] * 2
+    assert sizes_of_three_clans(fitness_in, 8, stagnation=50)[-1] == [30, 20, 10]
+
+
+@pytest.mark.parametrize(("purges", "after"), [(True, [36, 24, 0]), (False, [30, 20, 10])])
+def test_a_purge_takes_the_worst_old_species_in_generation_30(purges, after):
+    sizes = sizes_of_three_clans(lambda _: (0.9, 0.6, 0.3), 31, stagnation=1000, purges=purges)
+    assert sizes[29:] == [[30, 20, 10], after]
+
+
+@pytest.mark.parametrize(("purges", "after"), [(True, [30, 30, 0]), (False, [30, 20, 10])])
+def test_a_purge_after_a_long_stall_leaves_two_species_with_equal_shares(purges, after):
+    def fitness_in(generation):  # each but the best improves, so none is stagnant by itself
+        return 0.9, 0.6 + generation / 1e4, 0.3 + generation / 1e4
+
+    sizes = sizes_of_three_clans(fitness_in, 12, stagnation=5, purges=purges)
+    assert sizes[10:] == [[30, 20, 10], after]
 
 
 @pytest.mark.parametrize("kind", [Neat, NeatBehavior])

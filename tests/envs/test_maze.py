@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tweann.envs.maze.layouts import LAYOUTS
+from tweann.train import evaluate
 
 WAYS = {
     "hard": [
@@ -113,3 +114,8 @@ def test_heading_for_the_goal_ends_at_a_wall(layout):
 def test_an_unknown_layout_is_refused():
     with pytest.raises(ValueError, match="layout: should be 'hard' or 'medium', got 'easy'"):
         gym.make("Maze-v0", layout="easy")
+
+
+@each_layout
+def test_the_shipped_policy_for_the_layout_reaches_the_goal(layout):
+    assert evaluate("Maze-v0", env_kwargs={"layout": layout}, episodes=1).success_rate == 1

@@ -19,6 +19,7 @@ from tweann.train.lock import exclusively
 
 GRID = {"env": "KalyanGrid-v0", "env_kwargs": {"size": 4}, "progress": False}
 FILES = {"config.json", "metrics.csv", "policy.json", "checkpoint.npz", "curve.png", "network.png"}
+FILES |= {"diversity.csv", "species.png"}
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -160,8 +160,11 @@ def _sum_up(run: Run, folder: RunFolder, jobs: int) -> None:
         "policy": folder.policy_file,
         "curve": folder.curve_file,
         "network": folder.network_file,
+        "species": run.diversity.has_species and folder.species_file,
+        "behaviors": run.diversity.has_places and folder.behaviors_file,
     }.items():
-        print(f"  {name:9} {path}")
+        if path:
+            print(f"  {name:9} {path}")
 
 
 @contextmanager

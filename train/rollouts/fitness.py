@@ -154,7 +154,8 @@ class _Watched(Net):
 
     def sample(self, seed: int) -> Array:
         """One of them. The choice does not depend on how the work was divided."""
-        rows, weights = np.concatenate(self._kept), self._bench.networks[self.index].links.weights
+        rows, networks = np.concatenate(self._kept), self._bench.networks
+        weights = networks.links.weights[slice(*networks.offsets[self.index : self.index + 2])]
         chosen = zlib.crc32(weights.tobytes(), seed) % max(len(rows), 1)
         return np.asarray(rows[chosen] if len(rows) else 0)
 

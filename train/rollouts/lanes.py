@@ -95,7 +95,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         rewards, flags = np.zeros(self.num_envs), np.zeros((3, self.num_envs), bool)
-        infos = {"state": self._states}
+        infos: dict[str, Any] = {"state": self._states}
         given: Any = actions.tolist() if self._is_choice else actions.copy()
         self._clock += 1
         playing, restarting = [], []
@@ -112,6 +112,8 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
                 flags[:, lane] = terminated, truncated, info.get("is_success", False)
                 if "is_success" in info:
                     infos["is_success"] = flags[2]
+                if "behavior" in info:
+                    infos.setdefault("behavior", {})[lane] = info["behavior"]
                 self._episodes_left[lane] -= 1
                 if self._episodes_left[lane]:
                     restarting.append(lane)

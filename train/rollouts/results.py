@@ -41,6 +41,8 @@ class Results:
     observations: Array | None
     """One from some moment of each lane's play."""
     trajectories: Trajectories | None
+    behaviors: Array | None = None
+    """The sum of the lane's `info["behavior"]`s, a vector. NaN where an episode had none to use."""
 
     @property
     def returns(self) -> Array:
@@ -51,6 +53,11 @@ class Results:
     def lane_means(self) -> Array:
         """The mean return in each lane: independent samples of a network's quality."""
         return np.asarray(self.totals / self.episodes)
+
+    @property
+    def mean_behaviors(self) -> Array | None:
+        """Shape (networks, values), if the env tells any."""
+        return None if self.behaviors is None else self.behaviors.sum(axis=1) / self.episodes.sum()
 
     @property
     def standard_error(self) -> float | None:
@@ -76,4 +83,13 @@ class Results:
 
         episodes = np.concatenate([part.episodes for part in (parts if axis else parts[:1])])
         names = ("totals", "steps", "successes", "visits", "observations", "trajectories")
-        return Results(episodes, *map(joined, names))
+        arrays = {name: joined(name) for name in names}
+        return Results(episodes, **arrays, behaviors=_joined_behaviors(parts, axis))
+
+
+def _joined_behaviors(parts: list[Results], axis: int) -> Array | None:
+    told = [part.behaviors for part in parts if part.behaviors is not None]
+    if len(told) == len(parts) and len({each.shape[2] for each in told}) == 1:
+        return np.concatenate(told, axis)
+    shape = np.concatenate([part.totals for part in parts], axis).shape
+    return np.full((*shape, 1), np.nan) if told else None

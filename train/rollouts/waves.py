@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from gymnasium.vector import VectorEnv
 from ...agents.networks import Explorer, Networks, Player
 from ...common.jit import Array, kernel
 from .allowance import Allowance
+from .behaviors import Behaviors
 from .results import Plan, Results
 
 _SAMPLE_TURNS, _SAMPLE_GROWTH = 8, 1.3
@@ -73,6 +74,7 @@ def play_wave(
     no_successes, tells_success = np.zeros(used, bool), False
     visits = np.zeros((shape[0], plan.num_states, interface.num_outputs), np.float32)
     sample = _Sample(observations[:used], networks, plan) if plan.wants_observations else None
+    behaviors = Behaviors(used)
     stepping, planned = used, int(quotas.sum())
     for step in count(1):
         if allowance.spend(stepping):
@@ -85,6 +87,8 @@ def play_wave(
             explorer.note(observations[:used], rewards, terminated, truncated)
         successes = infos.get("is_success", no_successes)
         tells_success |= successes is not no_successes
+        if "behavior" in infos:
+            behaviors.add(infos, terminated, truncated)
         stepping = _tally(rewards, terminated, truncated, successes, totals, counts, awake)
         if stepping < 0:
             break
@@ -102,6 +106,7 @@ def play_wave(
         visits if plan.num_states else None,
         sample.rows.reshape(*shape, -1) if sample else None,
         explorer.trajectories() if explorer else None,
+        behaviors.totals(quotas[:used].reshape(shape)),
     )
 
 
@@ -114,7 +119,8 @@ class _Sample:
 
     def __init__(self, observations: Array, networks: Networks, plan: Plan) -> None:
         self.rows, self.due, self._turn = observations.copy(), 1.0, 0
-        marks = [zlib.crc32(network.links.weights.tobytes()) for network in networks]
+        weights, spans = networks.links.weights, pairwise(networks.offsets.tolist())
+        marks = [zlib.crc32(weights[start:stop].tobytes()) for start, stop in spans]
         self._turns = np.add.outer(marks, plan.seeds.astype(int) // 4).ravel() % _SAMPLE_TURNS
 
     def take(self, observations: Array, awake: Array, step: int) -> None:

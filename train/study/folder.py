@@ -9,8 +9,9 @@ from ...common.files import opens_with
 from .record import Record
 from .store import check_store
 
-_FIGURES = product(("curves", "sizes", "differences"), ("png", "pdf"))
-_TABLES = ("results", "curves", "summary", "comparisons")
+_DIVERSITY = ("behavior_spread", "topology_spread", "species", "behaviors")
+_FIGURES = product(("curves", "sizes", "differences", *_DIVERSITY), ("png", "pdf"))
+_TABLES = ("results", "curves", "summary", "comparisons", "diversity")
 _FILES = [
     *map(".".join, _FIGURES),
     *(f"{name}.csv" for name in _TABLES),

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...common.files import unless_held, write_text
+from .. import diversity
 from ..statistics import holm, mean_and_margin, paired_p_value
 from ..tables import write_table
 from ..trainer import Row
 from .columns import COSTS, CURVE, OWN_METRICS, RESULTS, factor_columns, own_column
-from .figures import REMEDY, draw_figures
+from .figures import MAX_PANELS, REMEDY, draw_figures
 from .plan import Condition, Study
 from .record import Finished, Record, measure_of
 from .store import Store
@@ -67,6 +68,9 @@ def write_report(
     write("results", results, [*naming, *RESULTS, *extra, *COSTS, *own.values()])
     points = (row | label | own_part(row) for label, key, _ in runs() for row in store.curve(key))
     write("curves", points, [*naming, *CURVE, *own.values()])
+    if len(study.conditions) <= MAX_PANELS and own.keys() & diversity.SPREADS:
+        generations = (label | row for label, key, _ in runs() for row in store.diversity(key).rows)
+        write("diversity", generations, [*naming, *diversity.COLUMNS])
     tables = {
         name: [_rounded(row, factors) for row in rows]
         for name, rows in [("summary", summary), ("comparisons", comparisons)]

@@ -1,6 +1,7 @@
 """Runs a study to its end, from wherever it stopped."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from ...agents import Policy
 from ...common.files import PathLike
+from ..diversity import Diversity
 from ..lock import exclusively
 from ..progress import progress_bar
 from ..provenance import versions
@@ -41,13 +43,23 @@ class StudyResult:
 
     def policy(self, agent: str, seed: int, condition: int = 0) -> Policy:
         """The champion of one run. `condition` indexes `study.conditions`."""
+        with self._finished(agent, seed, condition) as (store, key):
+            return Policy.from_json(store.policy(key))
+
+    def diversity(self, agent: str, seed: int, condition: int = 0) -> Diversity:
+        """The species, spreads and behaviours of one run."""
+        with self._finished(agent, seed, condition) as (store, key):
+            return store.diversity(key)
+
+    @contextmanager
+    def _finished(self, agent: str, seed: int, condition: int) -> Iterator[tuple[Store, str]]:
         if agent not in self.study.names:
             raise ValueError(f"the agents are {', '.join(self.study.names)}, not {agent!r}")
         key = self._record.key(condition, self.study.names.index(agent), seed)
         with open_store(self.out) as store:
             if store.result(key) is None:
                 raise ValueError(f"the run of {agent} with seed {seed} has not finished")
-            return Policy.from_json(store.policy(key))
+            yield store, key
 
 
 def run_study(

@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
+
+from ..diversity import Diversity
 from ..lock import has_locks
 from ..trainer import Row
 
@@ -19,6 +22,8 @@ PRAGMA user_version = {_VERSION};
 CREATE TABLE IF NOT EXISTS runs (key TEXT PRIMARY KEY, result TEXT, curve BLOB, policy BLOB);
 CREATE TABLE IF NOT EXISTS transfers (key TEXT, env TEXT, result TEXT, PRIMARY KEY (key, env));
 """
+# It is made when first needed, so that a store without it is still of this version.
+_DIVERSITY_SCHEMA = "CREATE TABLE IF NOT EXISTS diversity (key TEXT PRIMARY KEY, record BLOB)"
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Outcome:
     """The metrics of the generations that were tested."""
     policy: str
     """The champion's JSON."""
+    diversity: str
+    """The JSON of its `Diversity`."""
 
 
 class Store:
@@ -43,6 +50,10 @@ class Store:
         packed = (
             zlib.compress(text.encode()) for text in (json.dumps(outcome.curve), outcome.policy)
         )
+        # The row in `runs` goes last, as it is what makes a run count as finished.
+        self._database.execute(_DIVERSITY_SCHEMA)
+        diversity = key, zlib.compress(outcome.diversity.encode())
+        self._database.execute("INSERT OR REPLACE INTO diversity VALUES (?, ?)", diversity)
         row = (key, json.dumps(outcome.result), *packed)
         self._database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", row)
 
@@ -69,8 +80,15 @@ class Store:
         """A finished run's champion."""
         return _unpack(self._read("policy", key))
 
-    def _read(self, column: str, key: str) -> Any:
-        row = self._database.execute(f"SELECT {column} FROM runs WHERE key = ?", (key,)).fetchone()
+    def diversity(self, key: str) -> Diversity:
+        """What a finished run kept of its generations: nothing, if release 0.1.0 ran it."""
+        has_table = self._database.execute("PRAGMA table_info(diversity)").fetchall()
+        packed = has_table and self._read("record", key, "diversity")
+        return Diversity.from_json(_unpack(packed)) if packed else Diversity([], np.zeros((0, 0)))
+
+    def _read(self, column: str, key: str, table: str = "runs") -> Any:
+        query = f"SELECT {column} FROM {table} WHERE key = ?"
+        row = self._database.execute(query, (key,)).fetchone()
         return row and row[0]
 
 

@@ -49,7 +49,7 @@ def run_job(job: Job) -> Outcome:
     own = (item for row in trainer.metrics for item in row.items() if item[0] not in STANDARD)
     result[OWN_METRICS] = {key: value for key, value in own if value is not None}
     curve = [row for row in trainer.metrics if row["test_return"] is not None]
-    return Outcome(result, curve, policy.to_json())
+    return Outcome(result, curve, policy.to_json(), trainer.census.diversity.to_json())
 
 
 def run_transfer(env: EnvLike, job: Job, policy_json: str) -> Row:
