@@ -1,8 +1,9 @@
 """The hard maze: who solves it within 250,000 evaluations, and what that costs.
 
-python -m benchmarks.maze steps memory defaults published plain
+python -m benchmarks.maze steps memory defaults published-both
+python -m benchmarks.maze published plain --first-seed 40
 
-Seeds start at 0; the defaults were tuned on seeds from 100 up.
+The defaults were tuned on seeds from 100 up.
 """
 
 import argparse
@@ -19,23 +20,23 @@ SEARCHES = {
     "defaults": ("neat-novelty", {}),
     "published": ("neat-novelty", {"preset": "novelty-paper"}),
     "plain": ("neat", {"preset": "novelty-paper"}),
-    "competition": ("neat-novelty", {"local_competition": True}),
+    "published-both": ("neat-novelty", {"preset": "novelty-paper", "inherit": "both"}),
 }
 
 
-def search(name: str, seeds: int) -> None:
+def search(name: str, seeds: range) -> None:
     """Evaluations and CPU seconds until the goal. A generation that reaches it counts whole."""
     agent, settings = SEARCHES[name]
     options = {"settings": settings, "target_return": 1.0, "progress": False}
     train("Maze-v0", agent, generations=2, **options)  # compiles
     costs, seconds = [], []
-    for seed in range(seeds):
+    for seed in seeds:
         began = time.process_time()
         run = train("Maze-v0", agent, max_episodes=EVALUATIONS, seed=seed, **options)
         seconds.append(time.process_time() - began)
         costs += [run.metrics[-1]["episodes"]] * (run.ending == "target_return")
         print("+" if run.ending == "target_return" else "-", end="", flush=True)
-    text = f"\n{agent} {settings}: {len(costs)} of {seeds} solved"
+    text = f"\n{agent} {settings}: {len(costs)} of {len(seeds)} solved"
     if len(costs) > 1:
         text += f", those in a mean of {mean(costs):,.0f} (sd {stdev(costs):,.0f}"
         text += f", median {median(costs):,.0f}, most {max(costs):,})"
@@ -62,9 +63,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.maze", description=__doc__)
     parser.add_argument("jobs", nargs="+", choices=["steps", "memory", *SEARCHES])
     parser.add_argument("--seeds", type=int, default=40)
+    parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     for job in given.jobs:
         if job in SEARCHES:
-            search(job, given.seeds)
+            search(job, range(given.first_seed, given.first_seed + given.seeds))
         else:
             {"steps": steps, "memory": memory}[job]()

@@ -34,7 +34,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_rate": 0.9,
         "target_species": 10,
     },
-    # Lehman and Stanley's (2011) values for the mazes, then those of their program.
+    # Lehman and Stanley's (2011) values for the mazes, then those of their program. Crossover is
+    # NEAT's as published: the program's keeps both parents' genes, and long runs then bloat.
     "novelty-paper": {
         "population": 250,
         "weight_coefficient": 3.0,
@@ -45,7 +46,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "replace_rate": 0.2,
         "weight_limit": 3.0,
         "split_scale": 0.3,
-        "inherit": "both",
         "add_node_rate": 0.005,
         "add_link_rate": 0.1,
         "recurrent_rate": 0.2,
