@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ..common.jit import Array
 from ..common.settings import Settings
 from .networks import Activation, Links, Networks
 
@@ -80,6 +81,19 @@ def checked_report(agent: Any, taken: set[str]) -> dict[str, Any]:
         if not isinstance(value, int | float | np.integer | np.floating | np.bool_ | None):
             raise ValueError(f"{name} must return numbers, got {value!r:.60} for {key!r}")
     return {key: None if v is None else np.asarray(v).item() + 0 for key, v in report.items()}
+
+
+def checked_species(agent: Any, count: int) -> Array | None:
+    """An agent's `species`, as an array that it cannot change."""
+    if agent.species is None:
+        return None
+    species = np.array(agent.species)
+    if species.shape != (count,) or species.dtype.kind not in "iu" or species.min() < 0:
+        raise ValueError(
+            f"{type(agent).__name__}.species must be None, or a whole number from 0 up for each "
+            f"of the {count} networks; got {agent.species!r:.60}"
+        )
+    return species
 
 
 def copied_state(agent: Any) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..agents import Agent, Experience, Networks
 from ..agents.base import State
+from ..agents.contract import checked_species
 from ..agents.neat.behavior import common_sample, profile_on_sample, spread
 from ..agents.neat.profiles import recorded
 from ..common.jit import Array
@@ -108,7 +109,7 @@ class Census:
         self, networks: Networks, fitness: Array, experience: Experience, row: Mapping[str, Any]
     ) -> dict[str, float | None]:
         """Count in the generation that the agent was last told of. Return its spreads."""
-        species, behaviors = self._agent.species, experience.behaviors
+        species, behaviors = checked_species(self._agent, len(networks)), experience.behaviors
         self.population = Population(networks, fitness, species, behaviors)
         if behaviors is not None and np.isfinite(behaviors).all():
             self._draw_from(behaviors)

@@ -14,6 +14,7 @@ from ..networks import Interface, Networks, Player
 from ..networks.interface import Decoding
 
 _SAMPLE_SIZE = 64
+_MAX_TILED_VALUES = 2**22  # each network needs its own copy of the sample, which may be pictures
 
 
 def profile_of_visits(visits: Array) -> Array:
@@ -36,10 +37,9 @@ def profile_on_sample(networks: Networks, observations: Array) -> Array:
     """From each network's action, with an empty memory, on the same few observations."""
     interface = networks.interface
     sample = common_sample(interface, observations)
-    player = Player(networks, len(sample) // interface.num_agents)
-    actions = player.act(np.tile(sample, (len(networks), 1))).reshape(
-        len(networks), len(sample), -1
-    )
+    at_once = max(_MAX_TILED_VALUES // sample.size, 1)
+    parts = (networks[first : first + at_once] for first in range(0, len(networks), at_once))
+    actions = np.concatenate([_answers(part, sample) for part in parts])
     choices, low, high = interface.components.T
     if interface.decoding is Decoding.LARGEST:
         chosen = [(actions[..., [k]] - low[k]) == np.arange(n) for k, n in enumerate(choices)]
@@ -49,6 +49,12 @@ def profile_on_sample(networks: Networks, observations: Array) -> Array:
     else:
         values = (actions - low) / np.where(high > low, high - low, 1)
     return np.asarray(values.reshape(len(networks), -1), np.float32, "C")
+
+
+def _answers(networks: Networks, sample: Array) -> Array:
+    """Shape (networks, observations, components of an action)."""
+    player = Player(networks, len(sample) // networks.interface.num_agents)
+    return player.act(np.tile(sample, (len(networks), 1))).reshape(len(networks), len(sample), -1)
 
 
 def behavior_distances(profile: Array, network: int, others: Array) -> Array:

@@ -14,8 +14,8 @@ from .profiles import Specimens
 from .settings import NoveltySettings
 from .variation import mutate
 
-MAX_ARCHIVED_GENES = 2**21
-"""Where networks are large, this bounds the archive before `archive_size` does."""
+MAX_ARCHIVED_VALUES = 2**21
+"""Genes and recorded values. Where they are many, this bounds the archive before its size."""
 _FRONTIER = 30  # archived networks that may be revived
 # The published rule for the archive's threshold.
 _CROWD, _RISE = 4, 1.2  # more admissions than this in a generation raise it
@@ -41,10 +41,8 @@ class NeatNovelty(Neat):
 
     def _merits(self, networks: Networks, fitness: Array, experience: Experience) -> Array:
         records, profile = self._profiler.compare(self._archive, networks, experience)
-        archived, known_fitness = (
-            len(self._archived_fitness),
-            np.append(self._archived_fitness, fitness),
-        )
+        archived = len(self._archived_fitness)
+        known_fitness = np.append(self._archived_fitness, fitness)
         neighbors, distances = nearest(profile, self.settings.neighbors)
         novelty = distances.mean(axis=1)
         self._extra_children = self._breed_outside_species(novelty, known_fitness)
@@ -88,8 +86,8 @@ class NeatNovelty(Neat):
             self._admission, self._idle = self._admission * _FALL, 0
         if len(admitted):
             archive = self._archive.followed_by(generation.take(admitted))
-            genes_from_here = archive.genomes.offsets[-1] - archive.genomes.offsets[:-1]
-            kept = np.flatnonzero(genes_from_here <= MAX_ARCHIVED_GENES)
+            sizes = archive.genomes.sizes + archive.records.shape[1]
+            kept = np.flatnonzero(sizes[::-1].cumsum()[::-1] <= MAX_ARCHIVED_VALUES)
             kept = kept[max(len(kept) - self.settings.archive_size, 0) :]
             self._archive = archive.take(kept)
             self._archived_fitness = np.append(self._archived_fitness, fitness[admitted])[kept]

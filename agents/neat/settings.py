@@ -162,7 +162,7 @@ class NoveltySettings(NeatSettings):
     """Also select for the number of those neighbours that a network beats, by Pareto rank."""
     archive_threshold: Annotated[float, Field(gt=0, le=1)] = 0.03
     """The novelty that earns a place in the archive at first. It adapts to how many do."""
-    archive_size: Annotated[int, Field(ge=0, le=100_000)] = 500
+    archive_size: Annotated[int, Field(ge=0, le=10_000)] = 500
     """The most behaviours that the archive holds. The oldest make way."""
     revival_rate: Probability = 0.5
     """The share of children that are mutants of the archive's most novel networks."""

@@ -78,9 +78,9 @@ def test_the_fittest_and_the_archived_get_their_shares_of_children():
     assert sum(child == loner for child in agent.ask()) == 5
 
 
-@pytest.mark.parametrize(("genes", "held"), [(2**21, 25), (100, 12)])
-def test_the_archive_keeps_only_the_newest(genes, held, monkeypatch):
-    monkeypatch.setattr("tweann.agents.neat.novelty.MAX_ARCHIVED_GENES", genes)
+@pytest.mark.parametrize(("values", "held"), [(2**21, 25), (100, 11)])
+def test_the_archive_keeps_only_the_newest(values, held, monkeypatch):
+    monkeypatch.setattr("tweann.agents.neat.novelty.MAX_ARCHIVED_VALUES", values)
     agent = NeatNovelty(*SPACES, PURE | {"archive_size": 25, "archive_threshold": 1e-6})
     for generation in range(6):
         tell(agent, 10 * generation + np.arange(10))

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 from toys import Scripted, timeless
 
-from tweann.agents import Neat, Policy
+from tweann.agents import Mbeann, Neat, Policy
 from tweann.train import resume, train
 from tweann.train.diversity import Diversity
 from tweann.train.plots import draw_behaviors, draw_species
@@ -184,3 +184,14 @@ def test_behaviours_are_drawn_on_the_envs_map_and_nothing_is_refused():
     for draw in (draw_species, draw_behaviors):
         with pytest.raises(ValueError, match="there is nothing to draw"):
             draw({"": Diversity([], np.zeros((0, 0)))})
+
+
+def test_your_own_agent_may_name_its_species():
+    class Tribes(Mbeann):
+        species = [4] * 15 + [7] * 5
+
+    options = MAZE | {"settings": SMALL, "generations": 1}
+    assert train(**options, agent=Tribes).diversity.species == {1: {4: 15, 7: 5}}
+    Tribes.species = ["red", "blue"]
+    with pytest.raises(ValueError, match=r"Tribes\.species must be None, or a whole number"):
+        train(**options, agent=Tribes)

@@ -1,5 +1,6 @@
 """Collects the `info["behavior"]` of each episode's last step."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,17 +20,13 @@ class Behaviors:
         self._counts = np.zeros(lanes, np.int64)
 
     def add(self, infos: dict[str, Any], terminated: Array, truncated: Array) -> None:
-        """After a step. `infos["behavior"]` is an array of rows, or a dict of ended lanes."""
-        told = infos["behavior"]
-        if isinstance(told, dict):
-            for lane, value in told.items():
-                self._add(np.array([lane]), _rows([value]))
-        elif np.count_nonzero(terminated) or np.count_nonzero(truncated):
-            ended = np.flatnonzero((terminated | truncated) & infos.get("_behavior", True))
-            if len(ended):
-                self._add(ended, _rows(told[ended]))
-
-    def _add(self, lanes: Array, rows: Array) -> None:
+        """After a step of a vector env whose `infos` have the key."""
+        if not (np.count_nonzero(terminated) or np.count_nonzero(truncated)):
+            return
+        lanes = np.flatnonzero((terminated | truncated) & infos.get("_behavior", True))
+        if not len(lanes):
+            return
+        rows = _rows(infos["behavior"], lanes)
         if self._sums is None:
             self._sums = np.zeros((len(self._counts), rows.shape[1]))
         self._sums[lanes] += rows if rows.shape[1] == self._sums.shape[1] else np.nan
@@ -43,11 +40,9 @@ class Behaviors:
         return self._sums.reshape(*episodes.shape, -1)
 
 
-def _rows(values: Any) -> Array:
-    """A flat row of numbers for each value."""
-    try:
-        if (rows := np.array(list(values), float).reshape(len(values), -1)).size:
+def _rows(told: Any, lanes: Array) -> Array:
+    """A flat row of numbers for each of these lanes."""
+    with suppress(TypeError, ValueError):
+        if (rows := np.array(told[lanes].tolist(), float).reshape(len(lanes), -1)).size:
             return rows
-    except (TypeError, ValueError):
-        pass
-    return np.full((len(values), 1), np.nan)
+    return np.full((len(lanes), 1), np.nan)

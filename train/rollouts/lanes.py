@@ -77,6 +77,7 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         )
         self._is_choice = isinstance(interface.action_space, gym.spaces.Discrete)
         self._states = np.full(count, -1)
+        self._behaviors = np.full(count, None, object)
         self._has_states = False
         self._episodes_left: list[int] = []
         self._playing: list[int] = []
@@ -94,8 +95,8 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
         return self._observations, {"state": self._states}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        rewards, flags = np.zeros(self.num_envs), np.zeros((3, self.num_envs), bool)
-        infos: dict[str, Any] = {"state": self._states}
+        rewards, flags = np.zeros(self.num_envs), np.zeros((4, self.num_envs), bool)
+        infos = {"state": self._states}
         given: Any = actions.tolist() if self._is_choice else actions.copy()
         self._clock += 1
         playing, restarting = [], []
@@ -109,11 +110,12 @@ class EnvLanes(VectorEnv[Array, Array, Array]):
             if not terminated:
                 self._observe(lane, observation, info)
             if terminated or truncated:
-                flags[:, lane] = terminated, truncated, info.get("is_success", False)
+                flags[:3, lane] = terminated, truncated, info.get("is_success", False)
                 if "is_success" in info:
                     infos["is_success"] = flags[2]
                 if "behavior" in info:
-                    infos.setdefault("behavior", {})[lane] = info["behavior"]
+                    self._behaviors[lane], flags[3, lane] = info["behavior"], True
+                    infos |= {"behavior": self._behaviors, "_behavior": flags[3]}
                 self._episodes_left[lane] -= 1
                 if self._episodes_left[lane]:
                     restarting.append(lane)
