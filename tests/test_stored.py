@@ -43,6 +43,11 @@ def test_a_run_opens_whole_and_goes_on(tmp_path, name, no_pictures):
     assert (run.metrics[:6], len(run.metrics)) == (stored, 8)
 
 
+def test_a_gradual_run_keeps_the_settings_that_it_began_with():
+    had = RunFolder(STORED / "0.1.0/gradual").read().config.spelt_out().settings
+    assert (had["first_switch"], had["stage_start"], had["sigma"]) == (0, "best", 0.5)
+
+
 @pytest.mark.parametrize("name", ["v1/study", "0.1.0/study"])
 def test_a_study_reports_all_its_rows(tmp_path, name, quick_studies):
     folder = shutil.copytree(STORED / name, tmp_path / "study")

@@ -10,6 +10,7 @@ from .arguments import LOSSY, NOT_STORED
 from .trainer import Trainer
 
 _DROPPED_AUTO_SETTINGS = ("averages", "detectors", "mirrored", "scale_inputs")
+_FORMER_GRADUAL_SETTINGS = {"first_switch": 0.0, "stage_start": "best"}
 
 
 def config_from_version_1(config: dict[str, Any]) -> dict[str, Any]:
@@ -17,6 +18,8 @@ def config_from_version_1(config: dict[str, Any]) -> dict[str, Any]:
     settings = config.get("settings")
     if config.get("agent") == "auto" and isinstance(settings, dict):
         settings = {k: v for k, v in settings.items() if k not in _DROPPED_AUTO_SETTINGS}
+    if config.get("agent") == "gradual" and isinstance(settings, dict):
+        settings = settings | _FORMER_GRADUAL_SETTINGS
     arguments = config.get("env_kwargs")
     if isinstance(arguments, dict):
         arguments = {name: _argument(value) for name, value in arguments.items()}

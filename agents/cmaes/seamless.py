@@ -11,6 +11,10 @@ from .agent import CmaAgent
 from .search import SearchSettings
 from .topology import Topology, all_pairs
 
+FirstSwitch = Annotated[float, Field(ge=-100, le=100)]
+SURELY_ON = 3.0
+"""Step sizes above `epsilon`, from where one sample in 740 has a link off."""
+
 
 class SeamlessSettings(SearchSettings):
     """The settings of `seamless`."""
@@ -21,6 +25,8 @@ class SeamlessSettings(SearchSettings):
     """Of the hidden nodes and the outputs."""
     epsilon: float = 0.0
     """A link exists when its switch is at least this."""
+    first_switch: FirstSwitch = 0.0
+    """How many times `sigma` above `epsilon` a new link's switch starts. 0 is an even chance."""
 
 
 SettingsT = TypeVar("SettingsT", bound=SeamlessSettings)
@@ -30,8 +36,8 @@ class Switched(CmaAgent[SettingsT]):
     """A search over [weights, switches] for the links of a maximal network."""
 
     def _point(self, weights: Array, is_new: bool) -> Array:
-        # A given policy's links start well inside "on"; fresh ones start on the fence.
-        switch = self.settings.epsilon + (0 if is_new else 3 * self.settings.sigma)
+        margin = self.settings.first_switch if is_new else SURELY_ON
+        switch = self.settings.epsilon + margin * self.settings.sigma
         return np.concatenate([weights, np.full(len(weights), switch)])
 
     def _express(self, points: Array) -> Networks:

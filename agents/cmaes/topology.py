@@ -21,6 +21,22 @@ def all_pairs(sources: Iterable[int], targets: Iterable[int], delayed: bool = Fa
     return [(source, target, delayed) for target, source in product(targets, sources)]
 
 
+def among(links: Array, kept: Array) -> tuple[Array, Array]:
+    """The links that join kept nodes, once those are numbered without gaps, and their rows."""
+    rows = np.flatnonzero(kept[links[:, :2]].all(axis=1))
+    renumbered = links[rows]
+    renumbered[:, :2] = (kept.cumsum() - 1)[renumbered[:, :2]]
+    return renumbered, rows
+
+
+def _reached(marked: Array, origins: Array, ends: Array) -> Array:
+    """The marked nodes, and all to which a path leads from them."""
+    marked = marked.copy()
+    while (frontier := marked[origins] & ~marked[ends]).any():
+        marked[ends[frontier]] = True
+    return marked
+
+
 @dataclass(frozen=True)
 class Topology:
     """Links without weights. A new hidden node fires after the others."""
@@ -71,6 +87,15 @@ class Topology:
         """With more links, and perhaps more hidden nodes."""
         joined = np.concatenate([self.links, np.array(links, np.int32).reshape(-1, 3)])
         return replace(self, hidden=self.hidden + new_nodes, links=joined)
+
+    def live_nodes(self) -> Array:
+        """Whether each node is live. A dead one is hidden, and always 0 or heard by no output."""
+        sources, targets, _ = self.links.T
+        nodes = np.arange(self.neurons.stop)
+        heard = _reached(nodes < self.outputs.stop, targets, sources)
+        # A sigmoid with no input is 1/2, and so serves as a bias.
+        sounding = (nodes < self.outputs.stop) | (self.activation == "sigmoid")
+        return np.asarray(heard & _reached(sounding, sources, targets))
 
     def networks(self, weights: Array, present: Array | None = None) -> Networks:
         """A network for each row of `weights`, with the links that `present` marks, or all."""

@@ -83,23 +83,87 @@ def test_cma_tweann_grows_without_moving_its_mean_network():
     np.testing.assert_array_equal(behaviour(agent.mean_network), behaviour(before))
 
 
-def test_a_gradual_stage_starts_from_the_best_network():
-    agent = Gradual(*SPACES, {"stage_length": 0.01, "add_node_rate": 1})
-    for _ in range(4):
-        agent.tell(np.arange(len(agent.ask())))
+def test_a_gradual_stage_can_start_from_the_best_network():
+    settings = {"stage_length": 0.01, "add_node_rate": 1, "stage_start": "best", "first_switch": 0}
+    agent = Gradual(*SPACES, settings)
+    for _ in range(12):
+        agent.tell(np.diff(agent.ask().offsets))
         np.testing.assert_array_equal(behaviour(agent.mean_network), behaviour(agent.contender))
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_gradual_stage_starts_from_the_last_mean(restart):
+    agents = [
+        Gradual(*SPACES, {"stage_length": length, "restart_switches": restart})
+        for length in (0.01, 1.0)
+    ]
+    for agent in agents:
+        agent.tell(np.arange(len(agent.ask())))
+    ended, going = (agent.search.mean.reshape(2, -1) for agent in agents)
+    assert ended.shape[1] > going.shape[1] == 8
+    assert ended[0, :8].tolist() == going[0].tolist()
+    assert ended[1, :8].tolist() == ([3] * 8 if restart else going[1].tolist())
+    assert (ended[:, 8:].T == [0, 3]).all()
+
+
+@pytest.mark.parametrize("kind", [Seamless, Gradual])
+@pytest.mark.parametrize(("first_switch", "share"), [(0, 0.5), (1, 0.84), (3, 1)])
+def test_the_first_switch_sets_the_chance_that_a_link_is_on(kind, first_switch, share):
+    settings = {"first_switch": first_switch, "epsilon": 2.0, "sigma": 0.1, "population": 200}
+    agent = kind(*SPACES, settings)
+    links = np.diff(agent.ask().offsets).mean()
+    assert links / len(agent.topology.links) == pytest.approx(share, abs=0.03)
+
+
+def test_ties_ban_nothing_and_are_no_part_of_a_stage():
+    agent = Gradual(*SPACES, {"stage_length": 0.25, "first_switch": 0})  # 4 generations
+    for _ in range(4):
+        for _ in range(3):
+            agent.tell(np.zeros(len(agent.ask())))
+        assert (len(agent.banned), len(agent.topology.links)) == (0, 8)
+        agent.tell(np.arange(len(agent.ask())))
+    assert len(agent.banned)
+
+
+def test_a_long_tie_enlarges_the_network():
+    agent = Gradual(*SPACES, {"stage_length": 0.25, "first_switch": 0})
+    for _ in range(30):
+        agent.tell(np.zeros(len(agent.ask())))
+    assert not len(agent.banned)
+    assert len(agent.topology.links) >= 8 + 4
+
+
+@pytest.mark.parametrize(("activation", "unfed_lives"), [("tanh", False), ("sigmoid", True)])
+def test_a_node_is_dead_if_it_is_silent_or_unheard(activation, unfed_lives):
+    output, (chain, end, unfed, unheard) = 4, range(6, 10)
+    links = [(0, chain, False), (chain, end, False), (end, output, False), (unfed, output, False)]
+    links += [(unfed, unfed, True), (chain, unheard, False), (unheard, unheard, True)]
+    topology = Topology.empty(Gradual(*SPACES).interface, activation, 4).with_links(links)
+    assert topology.live_nodes().tolist() == [True] * 8 + [unfed_lives, False]
+
+
+def test_dead_nodes_make_room_for_new_ones():
+    settings = {"stage_length": 0.01, "add_node_rate": 1, "add_edge_rate": 0, "hidden": 1}
+    agent, ends = Gradual(*SPACES, settings | {"first_switch": 0}), set()
+    for _ in range(20):
+        agent.tell(np.arange(len(agent.ask())))
+        assert agent.topology.hidden == 1
+        ends |= {(a, b) for a, b, _ in agent.topology.links.tolist() if 6 in (a, b)}
+    assert len(ends) > 4
 
 
 @pytest.mark.parametrize("large_growth", [0, 2])
 def test_a_link_that_gradual_switched_off_never_returns(large_growth):
-    agent = Gradual(*SPACES, {"stage_length": 0.1, "large_growth": large_growth})
+    agent = Gradual(*SPACES, {"stage_length": 0.1, "first_switch": 1, "large_growth": large_growth})
     rng, gone, present = np.random.default_rng(0), set(), set()
     for _ in range(150):
         agent.tell(rng.random(len(agent.ask())))
         links = set(map(tuple, agent.topology.links.tolist()))
-        gone, present = gone | (present - links), links
+        assert not links & set(map(tuple, agent.banned.tolist()))
+        lasting = {link for link in links if max(link) < 6}  # hidden nodes are renumbered
+        gone, present = gone | (present - lasting), lasting
         assert not gone & present
-    assert len(gone) > 10
+    assert len(gone) > 3
 
 
 def test_large_growth_follows_stagnation():

@@ -35,11 +35,20 @@ def test_neat_solves_xor(seed):
     assert answers_xor(run.policy)
 
 
-@pytest.mark.parametrize("agent", ["neat", "neat-behavior", "auto"])
+@pytest.mark.parametrize("agent", ["neat", "neat-behavior", "gradual", "auto"])
 def test_defaults_solve_a_task_that_needs_memory(agent):
     run = train("DelayedCue-v0", agent, progress=False)
     assert run.ending == "target_return"
     assert evaluate(run.policy, "DelayedCue-v0").mean_return == 1
+
+
+@pytest.mark.parametrize("agent", [name for name in AGENTS if name not in ("auto", "ppo")])
+def test_each_agent_that_evolves_topologies_balances_the_poles(agent):
+    steps = 100 if agent in ("neat-behavior", "neat-novelty") else 1000  # they seek variety
+    options = {"target_return": steps, "max_episodes": 30_000, "progress": False}
+    run = train("DoublePole-v0", agent, env_kwargs={"max_episode_steps": 1000}, **options)
+    assert run.ending == "target_return"
+    assert run.metrics[0]["best_fitness"] < steps
 
 
 def test_without_recurrent_links_the_cue_is_lost():
