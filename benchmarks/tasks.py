@@ -53,7 +53,7 @@ def _steps(thousands: int) -> dict[str, int]:
 
 
 def _mario(seconds: int, target: float, **kwargs: Any) -> Task:
-    return Task("Platformer-v0", {"max_seconds": seconds}, target, 500, kwargs, "success_rate", 3)
+    return Task("Platformer-v0", {"cpu_seconds": seconds}, target, 500, kwargs, "success_rate", 3)
 
 
 _CHASES = {"max_episodes": 200_000}
@@ -94,9 +94,14 @@ def run(task: Task, agent: str, seed: int) -> tuple[float, float]:
         make = env if callable(env) else partial(gym.make, env, **kwargs)
         policy: Any = PEERS[agent](make, task.limit["max_steps"], seed)
     else:
-        policy = train(
-            env, agent, env_kwargs=kwargs, seed=seed, progress=False, **task.limit
-        ).policy
+        options: dict[str, Any] = dict(task.limit)
+        if most := options.pop("cpu_seconds", None):  # not the clock's, as cores may be shared
+            options = {
+                "generations": 10**6,
+                "test_every": 10,
+                "callback": lambda _: time.process_time() - began > most,
+            }
+        policy = train(env, agent, env_kwargs=kwargs, seed=seed, progress=False, **options).policy
     seconds = time.process_time() - began
     if env == "Platformer-v0" and os.environ.get("TWEANN_MARIO_CLASSPATH"):
         env = "MarioAI-v0"

@@ -12,7 +12,7 @@ from .settings import AutoSettings
 from .turns import EVOLUTION, GRADIENT, Turns
 
 _HEAD_START = 10  # evolution's, in batches of the gradient: an easy task is over by then
-_NATIVE_EFFORT = 10  # of a gradient's step beside evolution's, where the env itself costs nothing
+_NATIVE_EFFORT = 4  # of a gradient's step beside evolution's, where the env itself costs nothing
 
 
 class Auto(Agent[AutoSettings]):

@@ -68,7 +68,9 @@ def steadied(fitness: Array, lane_returns: Array) -> Array:
     leads = lane_returns - np.median(lane_returns, axis=0)
     limit = _OUTLYING * np.quantile(abs(leads), _USUAL_QUANTILE)
     excess = (leads - leads.clip(-limit, limit)).mean(axis=1) if limit else 0
-    return np.asarray(2 * _centred_ranks(fitness - excess) + _centred_ranks(fitness))
+    ranks, usual_ranks = _centred_ranks(fitness), _centred_ranks(fitness - excess)
+    # Where the two disagree, what usually wins is a bad gamble.
+    return np.asarray(ranks + 2 * usual_ranks * (ranks @ usual_ranks > 0))
 
 
 def _centred_ranks(values: Array) -> Array:

@@ -7,7 +7,8 @@ from .trend import Trend
 
 EVOLUTION, GRADIENT = 0, 1
 _LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
-_LONG_RUN = 150_000_000  # effort, from which evolution gets half: it starts slowly and ends well
+_TRIAL = 64  # turns, for which the gradient gets half at least: exploring hides its worth
+_LONG_RUN = 60_000_000  # effort, from which evolution gets half: it starts slowly and ends well
 _TIE = 0.02  # a lead that counts for nothing, as a share of the way up from the worst generation
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
 _HANDING_GAP = 2  # times that the run must grow before it does so again
@@ -21,6 +22,7 @@ class Turns:
     """Effort, to the gradient. It starts below 0, as evolution's head start."""
     current: int = EVOLUTION
     effort: float = 0
+    gradient_turns: int = 0
     worst: float = inf
     histories: list[list[list[float]]] = field(default_factory=lambda: [[], []])
     """For each learner's turns since it last began: its effort so far, and its return."""
@@ -32,13 +34,15 @@ class Turns:
         history = self.histories[self.current]
         history.append([effort + (history[-1][0] if history else 0), level])
         self.effort, self.worst = self.effort + effort, min(self.worst, level)
+        self.gradient_turns += self.current
         evolution, gradient = trends = [Trend.of(each, self.effort) for each in self.histories]
         bar = max(evolution.promise, gradient.level)
         tie = _TIE * (bar - self.worst)
-        # The root favours the gradient when in doubt: it needs many turns to show its worth.
+        least = 0.5 if self.gradient_turns < _TRIAL and not gradient.is_flat else _LEAST_SHARE
         most = 1 - _LEAST_SHARE if self.effort < _LONG_RUN else 0.5
-        share = min(max(gradient.chance_to_pass(bar, tie) ** 0.5, _LEAST_SHARE), most)
-        if self.began[GRADIENT] or self.histories[GRADIENT]:
+        # The root favours the gradient when in doubt: it needs many turns to show its worth.
+        share = min(max(gradient.chance_to_pass(bar, tie) ** 0.5, least), most)
+        if self.gradient_turns:
             self.owed += float(effort * (share - self.current))
         else:
             self.owed = min(self.owed + effort, 1)

@@ -132,7 +132,7 @@ class Ppo(Agent[PpoSettings]):
                 )
                 ratios = np.exp(np.minimum(logs - before[rows], 10))
                 weights = gain * ratios * (np.sign(gain) * (ratios - 1) < settings.clip) / len(rows)
-                bonuses *= settings.entropy * fade**4 / len(rows)
+                bonuses *= settings.log_barrier * fade**4 / len(rows)
                 actor.backward(slopes * weights[:, None] + bonuses)
                 critic.backward((targets[rows, None] - critic.forward(seen)) / len(rows))
                 if self._is_real:

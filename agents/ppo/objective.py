@@ -36,7 +36,8 @@ def chances(
 ) -> tuple[Array, Array, Array]:
     """Each row's log chance of acting as the noisy sums `tried` did, up to a constant.
 
-    Then its slopes by `sums`, and those of the choices' entropy: both (rows, outputs).
+    Then its slopes by `sums`, and those of the log barrier, which is the choices' mean log chance
+    (Agarwal et al., 2021): both (rows, outputs).
     """
     logs, slopes = np.zeros(len(sums), np.float32), np.zeros((2, *sums.shape), np.float32)
     if interface.decoding == _LARGEST:
@@ -45,7 +46,7 @@ def chances(
         sums = sums.clip(_FAINTEST, -_FAINTEST)
         on = 1 / (1 + np.exp(-sums))
         logs = -np.log1p(np.exp(np.where(tried > 0, -sums, sums))).sum(axis=1)
-        slopes[0], slopes[1] = (tried > 0) - on, sums * on * (on - 1)
+        slopes[0], slopes[1] = (tried > 0) - on, 0.5 - on
     else:
         slopes[0] = (tried - sums) * np.exp(-2 * log_spreads)
         logs = (slopes[0] * (sums - tried)).sum(axis=1) / 2 - log_spreads.sum()
@@ -64,13 +65,12 @@ def _of_choices(
             for k in range(start + 1, stop):
                 chosen = k if tried[row, k] > tried[row, chosen] else chosen
                 top = max(top, sums[row, k])
-            total = mean = np.float32(0)
+            total = np.float32(0)
             for k in range(start, stop):
                 slopes[row, k] = np.exp(max(sums[row, k] - top, np.float32(_FAINTEST)))
                 total += slopes[row, k]
-                mean += slopes[row, k] * sums[row, k]
             for k in range(start, stop):
                 chance = slopes[row, k] / total
                 slopes[row, k] = np.float32(k == chosen) - chance
-                bonuses[row, k] = chance * (mean / total - sums[row, k])
+                bonuses[row, k] = np.float32(1 / (stop - start)) - chance
             logs[row] += sums[row, chosen] - top - np.log(total)

@@ -4,9 +4,10 @@ from gymnasium import spaces
 
 from tweann.agents import Auto, Experience, Explorer, Player
 from tweann.agents.auto.agent import EVOLUTION, GRADIENT
-from tweann.agents.auto.ascent import Ascent
+from tweann.agents.auto.ascent import Ascent, steadied
 from tweann.agents.auto.scaling import Scaling
 from tweann.agents.auto.trend import Trend
+from tweann.agents.auto.turns import Turns
 from tweann.train.checkpoint import load_state, save_state
 
 SPACES = spaces.Box(-1, 1, (3,)), spaces.Box(-1, 1, (1,))

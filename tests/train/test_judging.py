@@ -15,7 +15,6 @@ from tweann.train.rollouts import Recipe, Results
 
 QUIET = {"progress": False}
 SMALL = {"neat": {"population": 10}, "neat-behavior": {"population": 10}, "ppo": {"steps": 256}}
-SMALL["auto"] = {"gradient": SMALL["ppo"]}
 A, B, *_ = Neat(Sign.observation_space, Sign.action_space).ask()
 
 

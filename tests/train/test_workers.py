@@ -23,7 +23,7 @@ from tweann.train.workers import Pool
 def prepare(parent=os.getpid()):
     os.getppid = lambda: parent
     atexit.register(Path(f"closed-{os.getpid()}").touch)
-    print(os.getpid(), flush=True)
+    os.write(1, b"%d\\n" % os.getpid())  # in one piece, as both write at once
 
 pool = Pool(2, prepare)
 pool.submit(time.sleep, 600)
