@@ -40,7 +40,7 @@ def draw_species(
     with panels(path, ax, inches, len(runs), columns) as (drawing, all_axes):
         for axes, (title, history) in zip(all_axes, histories.items(), strict=True):
             _draw_chart(axes, history)
-            axes.set_title(textwrap.fill(title, 48))
+            axes.set_title(textwrap.fill(title, 48), fontsize=9)
     return drawing
 
 
@@ -61,7 +61,7 @@ def _draw_chart(axes: Axes, history: Mapping[int, Mapping[int, int]]) -> None:
     colours = hsv_to_rgb(shades % 1 * (1, 0.4, 0.3) + (0, 0.3, 0.68))
     colours[numbers < 0] = 1
     extent = min(history) - 0.5, max(history) + 0.5, 0, population
-    axes.imshow(colours, origin="lower", extent=extent, aspect="auto")
+    axes.imshow(colours, origin="lower", extent=extent, aspect="auto", interpolation="nearest")
     axes.set(xlabel="generation", ylabel="networks, by species")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.grid(False)

@@ -97,10 +97,16 @@ def _diversity_figures(record: Record, store: Store, x: str) -> dict[str, Callab
         for column, conditions in bands.items()
         if conditions
     }
+
+    def columns(panels: int) -> int:
+        """A row for each condition, where that is neither too narrow nor too wide."""
+        each = panels // len(record.study.conditions)
+        return each if 2 <= each <= 5 else 3
+
     if 0 < len(charts) <= MAX_PANELS:
-        figures["species"] = partial(draw_species, charts)
+        figures["species"] = partial(draw_species, charts, columns=columns(len(charts)))
     if 0 < len(places) <= MAX_PANELS:
-        figures["behaviors"] = partial(draw_behaviors, places, columns=min(max(len(names), 2), 5))
+        figures["behaviors"] = partial(draw_behaviors, places, columns=columns(len(places)))
     return figures
 
 
