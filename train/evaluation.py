@@ -52,6 +52,7 @@ def evaluate(
     episodes: int | None = None,
     seed: int = 0,
     jobs: int = 1,
+    scheduler: str | None = None,
     max_seconds: float | None = None,
 ) -> Evaluation:
     """Play a policy on episodes that no run trains, chooses or tests on.
@@ -66,7 +67,7 @@ def evaluate(
     `TimeoutError` if not one ends in that time.
     """
     policy, recipe = open_policy(source, env, env_kwargs, wrappers)
-    with Rollouts(recipe, jobs) as rollouts:
+    with Rollouts(recipe, jobs, scheduler) as rollouts:
         return measure(policy, rollouts, episodes, seed, max_seconds)
 
 

@@ -55,8 +55,14 @@ def check_same_software(expected: Mapping[str, str]) -> None:
         if ours != expected.get(name):
             raise RuntimeError(
                 f"the worker on {platform.node()} has {name} {ours}, "
-                f"but the study was started with {expected.get(name)}: install the same on both"
+                f"but the work was started with {expected.get(name)}: install the same on both"
             )
+
+
+def check_same_files(expected: Mapping[str, str], found: Mapping[str, str]) -> None:
+    """Refuse to work on other data. Both are results of `named_files`."""
+    for name in (name for name in expected if found.get(name) != expected[name]):
+        raise ValueError(f"what {name} names is not what it was where and when the work began")
 
 
 def named_files(arguments: Mapping[str, Any], out: Path | None = None) -> dict[str, str]:

@@ -53,6 +53,7 @@ def train(
     start: Source | None = None,
     out: PathLike | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     callback: Callback | None = None,
     progress: bool = True,
 ) -> Run:
@@ -70,6 +71,7 @@ def train(
         start: a policy to search from: also a run, a folder, a file, or a shipped policy's id.
         out: a folder for the run. Without one, nothing is written.
         jobs: processes to play episodes in. The result is the same for any number.
+        scheduler: the address of a Dask scheduler, whose workers play the episodes instead.
         callback: called with the run after each generation. Returning True ends the run.
     """
     config = RunConfig(
@@ -94,7 +96,7 @@ def train(
     stored = None if out is None else Stored.of(config, env, Path(out))
     problem = env if isinstance(env, Fitness) else Recipe(env, env_kwargs, wrappers)
     policy = policy and policy.fitted(problem.interface, problem.name)
-    with Rollouts(problem, jobs) as rollouts:
+    with Rollouts(problem, jobs, scheduler) as rollouts:
         trainer = Trainer(config, rollouts, policy, agent)
         if out is None or stored is None:
             return _finish(trainer, None, callback, progress)
@@ -118,6 +120,7 @@ def resume(
     fitness: Callable[[Any], Any] | None = None,
     agent: AgentLike | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     callback: Callback | None = None,
     progress: bool = True,
 ) -> Run:
@@ -143,7 +146,7 @@ def resume(
         raise refusal(folder.path, change)
     problem = stored.problem(env, kwargs, wrappers)
     config = config.with_values(env_kwargs=completed(config.env_kwargs, kwargs))
-    with exclusively(folder.path), Rollouts(problem, jobs) as rollouts:
+    with exclusively(folder.path), Rollouts(problem, jobs, scheduler) as rollouts:
         trainer = Trainer(config, rollouts, folder.read_start(), agent)
         stored = stored.with_config(trainer.config)
         folder.load_into(trainer, stored)

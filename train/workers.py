@@ -43,17 +43,16 @@ class Pool:
     However a worker ends, short of a kill, its `atexit` handlers run. So it can close its envs.
     """
 
-    def __init__(self, jobs: int, prepare: Callable[[], None] | None = None) -> None:
+    def __init__(self, jobs: int) -> None:
         from loky import ProcessPoolExecutor
 
-        preparation = pickled(prepare)
         order, self._give_order = Pipe(duplex=False)
         self._all_closed, self._still_open = Pipe(duplex=False)
         self._unfinished: set[Future[Any]] = set()
         self._executor = ProcessPoolExecutor(
             jobs,
             initializer=_settle_in,
-            initargs=(os.getpid(), order, self._still_open, preparation),
+            initargs=(os.getpid(), order, self._still_open),
             env=dict.fromkeys(_THREAD_LIMITS, "1"),
         )
 
@@ -74,7 +73,7 @@ class Pool:
         self._executor.shutdown(kill_workers=is_busy)
 
 
-def _settle_in(parent: int, order: Any, still_open: Any, preparation: bytes) -> None:
+def _settle_in(parent: int, order: Any, still_open: Any) -> None:
     once = threading.Lock()
 
     def leave(*_: object) -> None:
@@ -97,8 +96,6 @@ def _settle_in(parent: int, order: Any, still_open: Any, preparation: bytes) -> 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=watch, daemon=True).start()
-    if prepare := pickle.loads(preparation):
-        prepare()
 
 
 def _is_alive(parent: int) -> bool:

@@ -4,15 +4,20 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
+from faulty import Sign
 
+from tweann.agents import Seamless
+from tweann.train import evaluate, evolve, train
+from tweann.train.executor import Executor
 from tweann.train.provenance import check_same_software, software
-from tweann.train.study import slots
-from tweann.train.workers import Pool
+from tweann.train.rollouts import Purpose, Recipe, Rollouts, crew
+from tweann.train.workers import pickled
 
 # As on Windows, `getppid` names the parent for ever.
 PARENT = """
@@ -20,13 +25,14 @@ import atexit, os, sys, time
 from pathlib import Path
 from tweann.train.workers import Pool
 
-def prepare(parent=os.getpid()):
+def work(parent=os.getpid()):
     os.getppid = lambda: parent
     atexit.register(Path(f"closed-{os.getpid()}").touch)
     os.write(1, b"%d\\n" % os.getpid())  # in one piece, as both write at once
+    time.sleep(600)
 
-pool = Pool(2, prepare)
-pool.submit(time.sleep, 600)
+pool = Pool(2)
+pool.submit(work), pool.submit(work)
 sys.stdin.readline()
 pool.close()
 """
@@ -50,7 +56,7 @@ def test_workers_clean_up_and_end_where_there_is_no_pgrep(tmp_path, stop):
 def test_what_cannot_be_sent_is_named():
     lock = threading.Lock()
     with pytest.raises(ValueError, match=r"cannot pickle '_thread.lock' object: make that object"):
-        Pool(2, lambda: lock)
+        pickled(lambda: lock)
 
 
 def cluster(**options):
@@ -73,18 +79,23 @@ def test_a_cluster_that_grows_is_used_and_one_that_is_lost_is_named(monkeypatch)
             yield from enumerate([lambda: sys.meeting.wait()] * 8)
             yield "last", partial(time.sleep, 1)
 
-        results = slots.run_tasks(tasks(), 1, workers.scheduler_address)
+        executor = Executor(1, workers.scheduler_address)
+        results = executor.run(tasks())
         assert sorted(next(results)[1] for _ in range(8)) == list(range(8))
         workers.sync(workers.scheduler.close)
         with pytest.raises(ConnectionError, match="lost the scheduler at tcp://127"):
             list(results)
+        executor.close()
 
 
 def test_a_task_that_kills_its_dask_worker_fails_no_other():
     tasks = {"innocent": lambda: time.sleep(0.5) or 7, "guilty": partial(os._exit, 1)}
     strict = {"scheduler_kwargs": {"allowed_failures": 0}}
-    with cluster(n_workers=1, threads_per_worker=2, **strict) as workers:
-        results = dict(slots.run_tasks(tasks.items(), 1, workers.scheduler_address))
+    with (
+        cluster(n_workers=1, threads_per_worker=2, **strict) as workers,
+        closing(Executor(1, workers.scheduler_address)) as executor,
+    ):
+        results = dict(executor.run(tasks.items()))
     assert (results["innocent"], str(results["guilty"])) == (7, "its worker process died")
 
 
@@ -92,3 +103,63 @@ def test_a_worker_with_other_versions_refuses():
     check_same_software(software())
     with pytest.raises(RuntimeError, match=r"has cma 4.*started with 3.0: install the same"):
         check_same_software(software() | {"cma": "3.0"})
+
+
+BRIEFLY = {"generations": 3, "episodes": 4, "progress": False}
+
+
+def dying_once(mark):
+    """A fitness function. The first worker to find `mark` deletes it and dies."""
+    home = os.getpid()
+
+    def fitness(net):
+        with suppress(FileNotFoundError):
+            if os.getpid() != home:
+                mark.unlink()
+                os._exit(1)
+        return -abs(net((0, 1))[0] - 1)
+
+    return fitness
+
+
+def test_a_run_on_a_cluster_equals_a_local_one_though_a_worker_is_lost(tmp_path):
+    options = {"inputs": 2, "outputs": 1, "settings": {"population": 10}, **BRIEFLY}
+    fitness, alone = dying_once(mark := tmp_path / "mark"), train("CartPole-v1", "ppo", **BRIEFLY)
+    with cluster(n_workers=2, threads_per_worker=1) as workers:
+        there = {"scheduler": workers.scheduler_address}
+        assert train("CartPole-v1", "ppo", **there, **BRIEFLY).policy == alone.policy
+        assert evaluate(alone, episodes=9, **there) == evaluate(alone, episodes=9)
+        mark.touch()
+        assert evolve(fitness, **there, **options).policy == evolve(fitness, **options).policy
+    assert not mark.exists()
+
+
+def test_a_lost_local_worker_costs_a_replay_and_a_deadly_piece_is_named(tmp_path, monkeypatch):
+    options = {"inputs": 2, "outputs": 1, "settings": {"population": 10}, **BRIEFLY}
+    (mark := tmp_path / "mark").touch()
+    fitness = dying_once(mark)
+    assert evolve(fitness, jobs=2, **options).policy == evolve(fitness, **options).policy
+    assert not mark.exists()
+    mark.touch()
+    monkeypatch.setattr(crew, "_MAX_DEATHS", 1)
+    with pytest.raises(RuntimeError, match="worker process died"):
+        evolve(fitness, jobs=2, **options)
+
+
+def test_a_clusters_workers_close_their_envs_and_refuse_other_data(tmp_path):
+    log, table = tmp_path / "log", tmp_path / "table.txt"
+
+    def make(data=None):
+        return Sign(log=str(log))
+
+    with cluster(n_workers=1, threads_per_worker=2, processes=False, protocol="tcp") as workers:
+        there = {"scheduler": workers.scheduler_address}
+        train(make, "seamless", **there, **BRIEFLY)
+        assert log.read_text().count("open") == log.read_text().count("close") > 2
+        table.write_text("ours")
+        recipe = Recipe(make, {"data": table})
+        with Rollouts(recipe, **there) as rollouts:
+            table.write_text("theirs")
+            networks = Seamless(Sign.observation_space, Sign.action_space).ask()
+            with pytest.raises(ValueError, match="what data names is not what it was"):
+                rollouts.play(networks, 1, Purpose.TRAINING, (0,))

@@ -26,6 +26,7 @@ MaxSeconds = Annotated[float | None, Option(help="End after this long in all.")]
 Target = Annotated[float | None, Option(help="End when the champion's mean return is this.")]
 Seed = Annotated[int, Option(help="Fixes the result.")]
 Jobs = Annotated[int, Option(help="Processes to play episodes in.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
 Wrappers = Annotated[
     list[str] | None,

@@ -9,7 +9,18 @@ from typer import Argument, Option
 
 from .. import evaluation
 from ..sources import find_policy
-from .options import EnvId, EnvPairs, Jobs, OtherEnv, Seed, Source, Wrappers, allow_imports, parse
+from .options import (
+    EnvId,
+    EnvPairs,
+    Jobs,
+    OtherEnv,
+    Scheduler,
+    Seed,
+    Source,
+    Wrappers,
+    allow_imports,
+    parse,
+)
 
 
 def evaluate(
@@ -20,11 +31,12 @@ def evaluate(
     env: EnvPairs = None,
     wrappers: Wrappers = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score a policy on fresh episodes. POLICY may also be `baseline`, the env's script."""
     where = _where(env_id, env, wrappers, seed)
-    result = evaluation.evaluate(source, **where, episodes=episodes, jobs=jobs)
+    result = evaluation.evaluate(source, **where, episodes=episodes, jobs=jobs, scheduler=scheduler)
     print(json.dumps(asdict(result)) if as_json else result)
 
 

@@ -9,7 +9,7 @@ from ..config import Limits
 from ..fingerprint import fingerprint
 from ..folder import RunFolder
 from ..trainer import Row
-from .options import MaxEpisodes, MaxSteps, Quiet, Wrappers, allow_imports, folder_for
+from .options import MaxEpisodes, MaxSteps, Quiet, Scheduler, Wrappers, allow_imports, folder_for
 
 
 def study(
@@ -18,9 +18,7 @@ def study(
         Path | None, Option(help="Its folder; by default runs/NAME. It resumes there.")
     ] = None,
     jobs: Annotated[int | None, Option(help="Processes; by default one for each core.")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")
-    ] = None,
+    scheduler: Scheduler = None,
     quick: Annotated[bool, Option("--quick", help="Run the file's short form.")] = False,
     seeds: Annotated[int | None, Option(help="Run this many seeds, not the file's.")] = None,
     max_episodes: MaxEpisodes = None,

@@ -26,6 +26,7 @@ from .options import (
     MaxSteps,
     Pairs,
     Quiet,
+    Scheduler,
     Seed,
     Target,
     Wrappers,
@@ -68,6 +69,7 @@ def train(
         Path | None, Option(help="The run folder; by default a new one in runs/.")
     ] = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     gif: Annotated[bool, Option("--gif", help="Also record the champion.")] = False,
     quiet: Quiet = False,
 ) -> None:
@@ -97,9 +99,10 @@ def train(
             start=start,
             out=path,
             jobs=jobs,
+            scheduler=scheduler,
             progress=not quiet,
         )
-    _sum_up(run, folder := RunFolder(path), jobs)
+    _sum_up(run, folder := RunFolder(path), jobs, scheduler)
     if gif:
         from ..screen import record
 
@@ -121,6 +124,7 @@ def resume(
         str | None, Option(metavar="MODULE:CLASS", help="The run's own, again.")
     ] = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
     """Go on with a run. Limits are new totals, and replace the stored ones."""
@@ -137,12 +141,13 @@ def resume(
         wrappers=wrappers,
         agent=agent,
         jobs=jobs,
+        scheduler=scheduler,
         progress=not quiet,
     )
-    _sum_up(run, RunFolder(folder), jobs)
+    _sum_up(run, RunFolder(folder), jobs, scheduler)
 
 
-def _sum_up(run: Run, folder: RunFolder, jobs: int) -> None:
+def _sum_up(run: Run, folder: RunFolder, jobs: int, scheduler: str | None) -> None:
     if not run.metrics:
         command = runs.resume_command(folder.path, run.config)
         raise ValueError(f"no generation ended within --max-seconds: allow more, with {command}")
@@ -153,7 +158,7 @@ def _sum_up(run: Run, folder: RunFolder, jobs: int) -> None:
     )
     try:
         seconds = limit and max(limit - last["seconds"], GRACE_SECONDS)
-        print(f"Champion: {evaluate(run, jobs=jobs, max_seconds=seconds)}")
+        print(f"Champion: {evaluate(run, jobs=jobs, scheduler=scheduler, max_seconds=seconds)}")
     except TimeoutError:
         print("No time was left to score the champion: tweann evaluate does that.")
     for name, path in {

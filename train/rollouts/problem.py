@@ -51,6 +51,10 @@ class Problem(ABC):
         """What tells it from others beyond a run's config, for a resume to compare."""
         return {}
 
+    def files(self) -> dict[str, str]:
+        """By argument, a fingerprint of the files that it names on this machine."""
+        return {}
+
     def score(self, mean_return: float) -> float | None:
         """A return on the scale where the worst policy has 0 and the best 1, if there is one."""
         worst, best = self.metadata.get("return_range", (0, 0))

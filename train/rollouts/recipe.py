@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from ...common import neat_python
 from ...common.imports import load, short_name
+from ..provenance import named_files
 from ..team import Team
 from .allowance import Allowance
 from .inspection import MAX_COPIES, inspect
@@ -60,6 +61,9 @@ class Recipe(Problem):
 
     def identity(self) -> dict[str, Any]:
         return self._identity
+
+    def files(self) -> dict[str, str]:
+        return named_files(self._kwargs)
 
     def _recognise(self, probe: gym.Env[Any, Any]) -> bool:
         """Note what the env's registration offers. Return whether it is native."""

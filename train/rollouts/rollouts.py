@@ -1,20 +1,17 @@
 """Chooses the episodes, and spreads them over workers without changing the result."""
 
-import atexit
-from concurrent.futures import as_completed
 from contextlib import closing
-from dataclasses import replace
 from enum import IntEnum
-from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from gymnasium import spaces
 
 from ...agents.networks import Exploration, Networks
 from ...common.jit import Array
-from ..workers import Pool, check_jobs
+from ..workers import check_jobs
 from .allowance import Allowance
+from .crew import Crew
 from .lanes import MaskedLanes
 from .problem import Problem, Stage
 from .recipe import Recipe
@@ -39,11 +36,11 @@ class Purpose(IntEnum):
 class Rollouts:
     """Plays batches of networks in an env, every network on the same episodes."""
 
-    def __init__(self, recipe: Problem, jobs: int = 1) -> None:
+    def __init__(self, recipe: Problem, jobs: int = 1, scheduler: str | None = None) -> None:
         check_jobs(jobs)
-        self.recipe, self._jobs = recipe, 1 if recipe.is_relative else jobs
-        self._stage = recipe.open()
-        self._pool: Any = None
+        is_spread = (jobs > 1 or scheduler) and not recipe.is_relative
+        self.recipe = recipe
+        self._stage: Stage = Crew(recipe, jobs, scheduler) if is_spread else recipe.open()
 
     def play(
         self,
@@ -72,14 +69,11 @@ class Rollouts:
         if masked:
             with closing(MaskedLanes(masked.make_vector(lanes))) as envs:
                 return play_wave(envs, networks, plan, allowance)
-        return (self._stage.play if self._jobs == 1 else self._spread)(networks, plan, allowance)
+        return self._stage.play(networks, plan, allowance)
 
     def close(self) -> None:
         """Close the env and end the workers."""
         self._stage.close()
-        if self._pool:
-            self._pool.close()
-        self._pool = None
 
     def __enter__(self) -> Self:
         return self
@@ -101,26 +95,6 @@ class Rollouts:
         size = len(networks) * states * networks.interface.num_outputs
         return states if is_table and size <= _MAX_VISIT_COUNTS else 0
 
-    def _spread(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
-        if self._pool is None:
-            self._pool = Pool(self._jobs, partial(_prepare_worker, self.recipe))
-        # Separate envs balance better in small pieces; a native one pays for each piece's tail.
-        pieces = self._jobs * (1 if self.recipe.is_native else 8)
-        by_lanes = len(networks) < min(pieces, len(plan.seeds))
-        size = len(plan.seeds) if by_lanes else len(networks)
-        edges = np.unique(np.linspace(0, size, pieces + 1).astype(int))
-        spans = list(map(slice, edges[:-1], edges[1:]))
-        work = [
-            (networks, plan.part(span)) if by_lanes else (networks[span], plan) for span in spans
-        ]
-        theirs = replace(allowance, on_progress=None)
-        futures = [self._pool.submit(_play_in_worker, *piece, theirs) for piece in work]
-        for future in as_completed(futures):
-            allowance.spend(int((part := future.result()).steps.sum()))
-            allowance.ended += len(part.steps) * int(part.episodes.sum())
-            allowance.report()
-        return Results.join([future.result() for future in futures], axis=int(by_lanes))
-
 
 def choose_episodes(
     episodes: int, lanes: int, purpose: Purpose, key: tuple[int, ...]
@@ -131,15 +105,3 @@ def choose_episodes(
     first = int(np.random.SeedSequence([purpose, *key]).generate_state(1)[0])
     seeds = (first + np.arange(lanes)) % 2**29 * len(Purpose) + purpose
     return np.asarray(seeds, np.uint64), episodes // lanes + (np.arange(lanes) < episodes % lanes)
-
-
-_worker_stages: list[Stage] = []
-
-
-def _prepare_worker(recipe: Problem) -> None:
-    _worker_stages.append(stage := recipe.open())
-    atexit.register(stage.close)
-
-
-def _play_in_worker(networks: Networks, plan: Plan, allowance: Allowance) -> Results:
-    return _worker_stages[0].play(networks, plan, allowance)

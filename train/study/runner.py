@@ -1,7 +1,7 @@
 """Runs a study to its end, from wherever it stopped."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 from ...agents import Policy
 from ...common.files import PathLike
 from ..diversity import Diversity
+from ..executor import Executor
 from ..lock import exclusively
 from ..progress import progress_bar
 from ..provenance import versions
@@ -20,7 +21,6 @@ from .cells import env_code, jobs_of, set_up
 from .folder import take_folder
 from .plan import Study, load_study
 from .record import Record
-from .slots import run_tasks
 from .store import Store, open_store
 from .tasks import Job, run_job, run_transfer
 
@@ -93,9 +93,12 @@ def run_study(
     def work(title: str, tasks: Callable[[], Iterator[_Task]]) -> Iterator[tuple[str, Any]]:
         """Yield the key and the result of each task that does not fail."""
         done = study.total - sum(1 for _ in tasks())
-        with progress_bar(title, progress, done / study.total) as update:
+        with (
+            progress_bar(title, progress, done / study.total) as update,
+            closing(Executor(jobs, scheduler)) as executor,
+        ):
             update(done / study.total, f"{done:,} of {study.total:,}")
-            for job, result in run_tasks(tasks(), jobs, scheduler):
+            for job, result in executor.run(tasks()):
                 if isinstance(result, BaseException):
                     failures.append(f"{job.label}: {type(result).__name__}: {result}")
                 else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...agents import AgentLike, Policy
 from ..config import RunConfig
 from ..evaluation import Evaluation, measure
-from ..provenance import named_files
+from ..provenance import check_same_files, named_files
 from ..rollouts import EnvLike, Recipe, Rollouts, Wrappers
 from ..trainer import Row, Trainer, size_of
 from .columns import COSTS, OWN_METRICS, STANDARD
@@ -87,9 +87,7 @@ def _rollouts(env: EnvLike, job: Job) -> Iterator[Rollouts]:
             yield rollouts
         finally:
             atexit.unregister(rollouts.close)
-    found = named_files({name: arguments[name] for name in job.files})
-    for name in (name for name in job.files if found.get(name) != job.files[name]):
-        raise ValueError(f"what {name} names is not what it was where and when the study began")
+    check_same_files(job.files, named_files({name: arguments[name] for name in job.files}))
 
 
 def _figures(evaluation: Evaluation) -> Row:

@@ -1,40 +1,55 @@
 """Runs tasks on local processes or on a Dask cluster, so that one's fault costs no other."""
 
 import pickle
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..provenance import check_same_software, software
-from ..workers import Pool, pickled
+from .provenance import check_same_software, software
+from .workers import Pool, pickled
 
 Tag = TypeVar("Tag")
 Task = Callable[[], Any]
 _SECONDS_TO_CONNECT = 15
+_SECONDS_BETWEEN_COUNTS = 0.5  # of a cluster's threads, as each count asks the scheduler
 
 
 class WorkerDied(RuntimeError):
     """The process that ran a task is gone."""
 
 
-def run_tasks(
-    tasks: Iterable[tuple[Tag, Task]], jobs: int, scheduler: str | None
-) -> Iterator[tuple[Tag, Any]]:
-    """Yield each task's tag with its result, or with the exception that ended it."""
-    slots = _Cluster(scheduler) if scheduler else _Processes(jobs)
-    with closing(slots):
+class Executor:
+    """`jobs` local processes, or the workers of a Dask scheduler. Studies and rollouts use it."""
+
+    def __init__(self, jobs: int, scheduler: str | None) -> None:
+        self._slots = _Cluster(scheduler) if scheduler else _Processes(jobs)
+
+    @property
+    def width(self) -> int:
+        """How many tasks can run at once, just now."""
+        return self._slots.width()
+
+    def run(self, tasks: Iterable[tuple[Tag, Task]]) -> Iterator[tuple[Tag, Any]]:
+        """Yield each task's tag with its result, or with the exception that ended it."""
         suspects = []
-        for entry, result in _completed(iter(tasks), slots):
-            if scheduler and isinstance(result, WorkerDied):
+        for entry, result in _completed(iter(tasks), self._slots):
+            if isinstance(self._slots, _Cluster) and isinstance(result, WorkerDied):
                 suspects.append(entry)
             else:
                 yield entry[0], result
         # A Dask worker takes all its tasks with it. Alone, only the guilty one fails.
         for entry in suspects:
-            yield entry[0], next(_completed(iter([entry]), slots))[1]
+            yield entry[0], next(_completed(iter([entry]), self._slots))[1]
+
+    def close(self, farewell: Task | None = None) -> None:
+        """Local workers end. A cluster's live on, so each runs `farewell` to tidy up."""
+        if farewell and isinstance(self._slots, _Cluster):
+            self._slots.broadcast(farewell)
+        self._slots.close()
 
 
 def _completed(
@@ -43,7 +58,7 @@ def _completed(
     """Tasks are taken as there is room, so memory does not grow with their number."""
     running: dict[Future[Any], tuple[Tag, Task]] = {}
     while True:
-        for entry in islice(waiting, max(slots.capacity() - len(running), 0)):
+        for entry in islice(waiting, max(slots.depth * slots.width() - len(running), 0)):
             running[slots.submit(entry[1])] = entry
         if not running:
             return
@@ -54,12 +69,14 @@ def _completed(
 class _Processes:
     """Each in a pool of its own, so that it takes no other task with it when it dies."""
 
+    depth = 1
+
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._idle: list[Pool] = []
         self._busy: dict[Future[Any], Pool] = {}
 
-    def capacity(self) -> int:
+    def width(self) -> int:
         return self._jobs
 
     def submit(self, task: Task) -> Future[Any]:
@@ -83,6 +100,8 @@ class _Processes:
 class _Cluster:
     """The workers of a Dask scheduler, as they come and go."""
 
+    depth = 2  # tasks for each thread, so that one is always waiting there
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
@@ -93,14 +112,15 @@ class _Cluster:
         self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         self._executor = self._client.get_executor(pure=False)
         self._lost = ConnectionError(f"lost the scheduler at {address}")
+        self._threads, self._next_count = 1, 0.0
 
-    def capacity(self) -> int:
-        """Two tasks a thread, so that one is always waiting there."""
-        try:
+    def width(self) -> int:
+        with suppress(OSError):
             if self._client.status == "running":
-                return 2 * max(1, sum(self._client.nthreads().values()))
-        except OSError:
-            pass
+                if (now := time.monotonic()) > self._next_count:
+                    self._threads = max(1, sum(self._client.nthreads().values()))
+                    self._next_count = now + _SECONDS_BETWEEN_COUNTS
+                return self._threads
         raise self._lost
 
     def submit(self, task: Task) -> Future[Any]:
@@ -125,6 +145,11 @@ class _Cluster:
         if isinstance(error := future.exception(), KilledWorker):
             return WorkerDied("its worker process died")
         return error or future.result()
+
+    def broadcast(self, task: Task) -> None:
+        with suppress(OSError):
+            if self._client.status == "running":
+                self._client.run(task, on_error="ignore")
 
     def close(self) -> None:
         self._client.close()
