@@ -19,7 +19,7 @@ def quick_studies(monkeypatch):
     """Studies run in this process and draw nothing. Gives the jobs that have run."""
     ran = []
 
-    def run_here(tasks, *_):
+    def run_here(_, tasks):
         for job, task in tasks:
             ran.append(job)
             try:
@@ -27,7 +27,7 @@ def quick_studies(monkeypatch):
             except ValueError as error:
                 yield job, error
 
-    monkeypatch.setattr("tweann.train.study.runner.run_tasks", run_here)
+    monkeypatch.setattr("tweann.train.study.runner.Executor.run", run_here)
     monkeypatch.setattr("tweann.train.study.report.draw_figures", lambda *_: [])
     return ran
 

@@ -66,6 +66,8 @@ def run_command(name, *words):
     given = group.commands[name].make_context(name, list(words)).params
     if name == "study" and (given["scheduler"] or not Path(given["source"]).exists()):
         assert load_study(given["source"], quick=given["quick"])  # it needs a cluster, or minutes
+    elif given.get("scheduler"):
+        pass  # it parses; tests/train/test_workers.py has the cluster
     elif can_run("MarioAI") or not any("MarioAI" in word for word in words):
         is_short = name != "train" or (given["generations"] or 99) <= 20
         briefly = [] if is_short else ["--generations", "2"]

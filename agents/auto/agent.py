@@ -77,10 +77,11 @@ class Auto(Agent[AutoSettings]):
         self._picks[played] = contender = self.learner.contender
         if self.may_explore and self.settings.learners == "both":
             # What the generation's best is worth, once its luck is taken off.
-            best = fitness.mean() + (experience.reliability or 0) * (fitness.max() - fitness.mean())
+            mean, best = float(fitness.mean()), float(fitness.max())
+            level = mean + (experience.reliability or 0) * (best - mean)
             is_dear = played == GRADIENT and self.metadata.get("parks_lanes")
             effort = experience.steps * (_NATIVE_EFFORT if is_dear else 1)
-            if self._turns.advance(float(best), effort, self.settings.hands_over):
+            if self._turns.advance(level, best, effort, self.settings.hands_over):
                 taker = self._turns.current
                 self.learners[taker] = self._new(taker, self._picks[1 - taker])
         return contender
@@ -96,6 +97,7 @@ class Auto(Agent[AutoSettings]):
             | {
                 "histories": [each.copy() for each in self._turns.histories],
                 "began": self._turns.began.copy(),
+                "played": self._turns.played.copy(),
             },
         }
 

@@ -26,7 +26,7 @@ class PpoSettings(Settings):
     """Passes over a generation's steps. None is 8, or 1 on a native env."""
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.001
     """Adam's, at the start."""
-    log_barrier: Annotated[float, Field(ge=0, le=100)] = 0.03
+    log_barrier: Annotated[float, Field(ge=0, le=100)] = 0.05
     """The first weight of the bonus that keeps every choice alive, in place of entropy's."""
     cooling: Annotated[float, Field(gt=0)] = 200.0
     """With t = 1 + generation / cooling, the rate falls as 1 / sqrt(t) and the bonus as 1 / t²."""

@@ -154,10 +154,29 @@ def test_a_disaster_counts_against_a_network_but_does_not_decide_alone():
     assert 9 < list(steadied(lanes.mean(axis=1), lanes).argsort()).index(19) < 19
 
 
+def shares(levels, count, effort=1000):
+    """Whose turn each was, and who took the other's network. `levels` is by learner and turn."""
+    turns, played, takers = Turns(owed=0), [], []
+    for _ in range(count):
+        played.append(kind := turns.current)
+        level = levels[kind](played.count(kind)) + len(played) % 3
+        takers.append(turns.advance(level, level, effort, True) and turns.current)
+    return played, takers
+
+
 def test_in_a_long_run_evolution_gets_half_though_it_trails():
-    turns, played = Turns(owed=0), []
-    for _ in range(400):
-        played.append(turns.current)
-        turns.advance(100.0 * turns.current + len(played) % 2, 10**6, may_hand_over=False)
-    assert np.mean(played[50:140]) > 0.9
-    assert np.mean(played[200:]) == pytest.approx(0.5, abs=0.02)
+    played, _ = shares([lambda turn: 0, lambda turn: 100 + turn], 400, effort=300_000)
+    assert np.mean(played[50:190]) > 0.9
+    assert np.mean(played[210:]) == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_gradient_on_trial_gets_half_and_keeps_its_own_network():
+    played, takers = shares([lambda turn: 1000, lambda turn: 0], 300)
+    assert np.mean(played[:120]) == pytest.approx(0.5, abs=0.02)
+    assert takers.index(1) > 120
+
+
+def test_evolution_on_trial_gets_half_until_its_record_falls():
+    played, _ = shares([lambda turn: 100 * (turn == 1), lambda turn: 2 * turn], 100)
+    assert played[:34].count(0) >= 16
+    assert played[34:].count(0) < 5

@@ -85,12 +85,12 @@ def test_a_report_outlives_its_store(lose):
 
 
 def test_a_lost_scheduler_leaves_a_report(monkeypatch):
-    def one_then_lost(tasks, *_):
+    def one_then_lost(_, tasks):
         job, task = next(tasks)
         yield job, task()
         raise ConnectionError("lost the scheduler")
 
-    monkeypatch.setattr(runner, "run_tasks", one_then_lost)
+    monkeypatch.setattr(runner.Executor, "run", one_then_lost)
     with pytest.raises(RuntimeError, match=r"lost the scheduler\. study has the finished runs"):
         run(seeds=2)
     assert "1 of 2 runs" in Path("study/report.md").read_text()
