@@ -22,6 +22,7 @@ _WHITENING_PERIOD = 4  # generations
 _MAX_SWELLING = 4  # of the mean, when inputs are whitened anew
 
 _GENERATIONS_PER_EPISODE = 10  # many rough steps gain more than a few sure ones
+_CHEAP_STEPS = 500  # but a generation may always take so many
 _POPULATION_GROWTH, _USEFUL_POPULATION = 1.15, 48  # the latter even for the smallest network
 _COOLING = 100  # generations, after which the decay fades
 _AVERAGED_SHARE = 1 / 9  # of the run's generations, in the contender
@@ -46,7 +47,7 @@ class Evolution(Agent[AutoSettings]):
         return self.body.networks(self._centre())
 
     def episodes(self, advised: int) -> int:
-        return min(advised, max(self.generation // _GENERATIONS_PER_EPISODE, 2))
+        return min(advised, max(self.generation // _GENERATIONS_PER_EPISODE, self._cheap, 2))
 
     def _begin(self, start: Networks | None) -> None:
         self.body = Body.first(self.interface, self.settings.gradient.activation, start)
@@ -56,6 +57,7 @@ class Evolution(Agent[AutoSettings]):
         self._reliability = (0.0, 0)  # a sum, and its number of generations
         self._levels: list[float] = []  # the median fitness since the last restart
         self._restarts, self._mostly_tied = 0, False
+        self._cheap = 0  # episodes
         self._before: tuple[float, Networks] | None = None  # the best search's level and pick
         self._seen: list[Array] = []
         self.wants_observations = True
@@ -87,6 +89,7 @@ class Evolution(Agent[AutoSettings]):
         self._mostly_tied = bool(
             np.unique(fitness, return_counts=True)[1].max() >= len(fitness) / 2
         )
+        self._cheap = _CHEAP_STEPS * experience.episodes // max(experience.steps, 1)
         noisy = total < _NOISY_BELOW * count
         with one_thread():
             lanes = experience.lane_returns if isinstance(self.search, Ascent) else None
@@ -175,6 +178,7 @@ class Evolution(Agent[AutoSettings]):
             "average": self._average,
             "before": self._before and {"level": self._before[0], **self._before[1].state()},
             "mostly_tied": self._mostly_tied,
+            "cheap": self._cheap,
             "seen": dict(enumerate(self._seen)),
             "progress": [self._reliability, self._levels, self._restarts, self.wants_observations],
         }
@@ -184,7 +188,11 @@ class Evolution(Agent[AutoSettings]):
         self._start_search(np.zeros(self.body.dimension), *state["form"])
         self.search.restore(state["search"])
         super().restore(state)
-        before, self._mostly_tied = state["before"], state["mostly_tied"]
+        before, self._mostly_tied, self._cheap = (
+            state["before"],
+            state["mostly_tied"],
+            state["cheap"],
+        )
         self._before = before and (before["level"], Networks.from_state(self.interface, before))
         self._average, self._seen = state["average"], list(state["seen"].values())
         self._reliability, self._levels, self._restarts, self.wants_observations = state["progress"]

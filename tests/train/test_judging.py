@@ -58,8 +58,7 @@ def test_the_title_passes_only_on_evidence(leads, disaster, wins):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_agent_plays_more_episodes_on_a_gamble_and_declines_it(agent):
-    generations = 90 if agent == "auto" else 50  # its evolution raises the episodes slowly
-    run = train(Gamble, agent, settings=SMALL.get(agent), generations=generations, **QUIET)
+    run = train(Gamble, agent, settings=SMALL.get(agent), generations=50, **QUIET)
     each = [(b["episodes"] - a["episodes"]) / b["population"] for a, b in pairwise(run.metrics)]
     assert np.median(each[-10:]) >= 4
     assert evaluate(run.policy, Gamble).mean_return == pytest.approx(10, abs=0.5)
