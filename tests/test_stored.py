@@ -73,8 +73,13 @@ def test_a_study_of_another_release_is_kept_apart(tmp_path, quick_studies):
         ("KalyanGrid-v0", 10_000, 4.0),
         ("ContinuousPursuit-v0", 100, -500),
         ("DoublePole-v0", 1, 100_000),
-        ("Platformer-v0", 1000, 2700),
+        ("Platformer-v0", 200, 3700),
+        ("platformer-paper", 1000, 2700),
     ],
 )
 def test_the_shipped_policies_play_well(env_id, episodes, least):
     assert evaluate(env_id, episodes=episodes).mean_return >= least
+
+
+def test_the_platformers_policy_plays_difficulty_1_with_its_own_observation():
+    assert evaluate("Platformer-v0", env_kwargs={"difficulty": 1}, episodes=200).success_rate > 0.3

@@ -40,7 +40,11 @@ class _Ledger:
 class Referee:
     """Judges what an agent offers. It knows nothing of how the agent searches."""
 
-    def __init__(self, config: RunConfig, recipe: Problem, budget: Budget) -> None:
+    def __init__(
+        self, config: RunConfig, recipe: Problem, budget: Budget, start: Networks | None = None
+    ) -> None:
+        """A `start` is the first champion, and challenges again at the close."""
+        self._start = start
         self._config, self._recipe, self._budget = config, recipe, budget
         self.champion, self.noise, self._ledger = Champion(), Noise(), _Ledger()
         self._tested: tuple[Networks, int, tuple[float, float | None]] | None = None
@@ -87,7 +91,7 @@ class Referee:
             self._review_exactly(contender, results, played)
         else:
             if champion.network is None:
-                champion.crown(contender, -np.inf)
+                champion.crown(self._with_start([contender])[-1], -np.inf)
                 champion.length = float(results.steps.sum(axis=1).max() / results.episodes.sum())
             challenged = self._challenge_if_due(contender)
             if target is not None and champion.network:
@@ -132,6 +136,7 @@ class Referee:
         """Make sure of the champion, with what the limits kept in reserve."""
         if self.is_exact or self.ending:
             return
+        finalists = self._with_start(finalists)
         budget, field, length = self._budget, len(finalists) + 1, self.champion.length
         wanted = CLOSING_SHARE * min(budget.episodes, budget.steps / length) / field
         # As many as show a rare event, unless that would outlast the run itself.
@@ -140,6 +145,12 @@ class Referee:
         if (size := int(min(max(wanted, _MIN_CLOSING), room))) > 1:
             self.champion.challenge(finalists, size, self._validate, self.noise, final=True)
             self._ledger.size = max(size, self._ledger.size)
+
+    def _with_start(self, networks: list[Networks]) -> list[Networks]:
+        start = self._start  # networks that play together must share an activation
+        return (
+            [*networks, start] if start and start.activation == networks[0].activation else networks
+        )
 
     def test(self, network: Networks) -> tuple[float, float | None]:
         """A network's mean return on episodes that choose nothing, and its standard error."""

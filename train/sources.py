@@ -29,7 +29,7 @@ _Arguments = Mapping[str, Any] | None
 
 
 def find_policy(source: Source, env_kwargs: _Arguments = None) -> Policy:
-    """One of our networks. A `difficulty` or `layout` in `env_kwargs` picks a shipped one."""
+    """One of our networks. A `layout` in `env_kwargs` picks a shipped one."""
     if isinstance(source, Policy | Run):
         return source.policy if isinstance(source, Run) else source
     if not isinstance(source, str | os.PathLike):
@@ -118,7 +118,7 @@ def _foreign(policy: Any, recipe: Recipe) -> Foreign:
 
 
 def _shipped(source: PathLike, env_kwargs: _Arguments) -> Path | None:
-    """An id's folder for the layout or the nearest difficulty, or a folder by its own name."""
+    """An id's folder for the layout, or a folder by its own name."""
     names = {path.name for path in PRETRAINED.iterdir()}
     if (
         not isinstance(source, str)
@@ -128,5 +128,5 @@ def _shipped(source: PathLike, env_kwargs: _Arguments) -> Path | None:
         return None
     name = _SHIPPED.get(source, source)
     given = (env_kwargs or {}) if source in _SHIPPED else {}
-    variant = f"{name}-{1 if given.get('difficulty') else given.get('layout')}"
+    variant = f"{name}-{given.get('layout')}"
     return PRETRAINED / (variant if variant in names else name)

@@ -59,7 +59,7 @@ class Trainer:
             )
         reserves = not recipe.metadata.get("deterministic")
         self.budget = Budget(config, rollouts, config.seed, reserves)
-        self.referee = Referee(config, recipe, self.budget)
+        self.referee = Referee(config, recipe, self.budget, start.network if start else None)
         self.census = Census(self.agent)
         self.ending: str | None = None
         """Once the run has closed: the limit that ended it."""

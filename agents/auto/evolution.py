@@ -188,11 +188,8 @@ class Evolution(Agent[AutoSettings]):
         self._start_search(np.zeros(self.body.dimension), *state["form"])
         self.search.restore(state["search"])
         super().restore(state)
-        before, self._mostly_tied, self._cheap = (
-            state["before"],
-            state["mostly_tied"],
-            state["cheap"],
-        )
+        before, self._mostly_tied = state["before"], state["mostly_tied"]
+        self._cheap = state["cheap"]
         self._before = before and (before["level"], Networks.from_state(self.interface, before))
         self._average, self._seen = state["average"], list(state["seen"].values())
         self._reliability, self._levels, self._restarts, self.wants_observations = state["progress"]

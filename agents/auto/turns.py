@@ -41,7 +41,7 @@ class Turns:
         if self.current == EVOLUTION and self.played[EVOLUTION] <= _TRIALS[EVOLUTION]:
             self.record = max(self.record, best)
         evolution, gradient = trends = [Trend.of(each, self.effort) for each in self.histories]
-        # A trial is cut short for evolution by a clear defeat, and for the gradient by flat returns.
+        # A clear defeat cuts evolution's trial short, and flat returns the gradient's.
         is_on_trial = (
             self.played[EVOLUTION] < _TRIALS[EVOLUTION] and gradient.level < self.record,
             self.played[GRADIENT] < _TRIALS[GRADIENT] and not gradient.is_flat,

@@ -127,3 +127,9 @@ def test_inputs_of_any_scale_are_learned():
             return super().look() * np.float32(1e-7)
 
     assert evaluate(train(Tiny, generations=60, **QUIET).policy, Tiny).mean_return > 4.8
+
+
+def test_a_run_saves_nothing_worse_than_its_start():
+    reckless = {"settings": {"sigma": 100.0}, "generations": 5, **QUIET}
+    run = train("KalyanGrid-v0", "cma-tweann", start="KalyanGrid-v0", **reckless)
+    assert evaluate(run).score > 0.97
