@@ -1,20 +1,27 @@
 """How well the agents learn. Seeds start at 0; defaults were tuned on seeds from 100 up.
 
-python -m benchmarks.learning xor pole control speed
+python -m benchmarks.learning xor pole cue mbeann control speed
+python -m benchmarks.learning uncut --study runs/pursuit
 """
 
 import argparse
 import time
+from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import combinations, count
 from statistics import mean, median
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from scipy.special import expit
 
-from tests.toys import answers_xor
-from tweann.train import evaluate, train
+from tests.toys import Xor, answers_xor
+from tweann.agents import Net
+from tweann.agents.networks.activations import SIGMOID_SLOPE
+from tweann.train import Run, evaluate, evolve, train
+from tweann.train.statistics import paired_p_value
+from tweann.train.study import report_study
 
 from . import neat_python
 from .timing import cpu_seconds, with_peak_memory
@@ -38,8 +45,8 @@ def xor() -> None:
 
 def pole(agents: list[str] | None) -> None:
     """Evaluations until 100,000 steps are balanced."""
-    with_velocities = [(agent, True) for agent in ("neat", "seamless", "gradual")]
-    without = [(agent, False) for agent in ("cma-tweann", "auto", "seamless", "gradual")]
+    with_velocities = [(agent, True) for agent in ("neat", "seamless", "gradual", "mbeann")]
+    without = [(agent, False) for agent in ("cma-tweann", "auto", "seamless", "gradual", "mbeann")]
     for agent, velocities in with_velocities + without:
         if agents and agent not in agents:
             continue
@@ -56,6 +63,71 @@ def pole(agents: list[str] | None) -> None:
         ]
         solved = [run.ending == "target_return" for run in runs]
         _report_cost(f"double pole, {velocities=}, {agent}", runs, solved)
+
+
+def cue() -> None:
+    """Generations until a cue is remembered for five steps."""
+    for agent in ("seamless", "gradual", "mbeann"):
+        runs = [train("DelayedCue-v0", agent, seed=seed, progress=False) for seed in range(5)]
+        solved = sum(run.ending == "target_return" for run in runs)
+        print(f"cue, {agent}: {solved} of 5, in {[len(run.metrics) for run in runs]}", flush=True)
+
+
+def mbeann() -> None:
+    """Evaluations and CPU seconds, on tasks short enough for its authors' program to run too."""
+    xor_example = {"population": 100, "weight_step": 0.5, "initial_bias": 0.05, "weight_limit": 10}
+    for job, solve in [
+        ("XOR", partial(_fit_xor, {})),
+        ("XOR, with the settings of pyMBEANN's example", partial(_fit_xor, xor_example)),
+        ("pole for 1,000 steps", partial(_balance_briefly, True)),
+        ("pole for 1,000 steps, without velocities", partial(_balance_briefly, False)),
+    ]:
+        solve(100)  # compiles
+        began = time.process_time()
+        runs, solved = zip(*map(solve, range(50)), strict=True)
+        _report_cost(f"{job} ({(time.process_time() - began) / 50:.3f} s a run)", runs, solved)
+
+
+def _fit_xor(settings: dict[str, Any], seed: int) -> tuple[Run, bool]:
+    """Until any network gets all four answers right. Fitness is minus the squared error."""
+    solvers = []
+
+    def fitness(net: Net) -> float:
+        errors = expit(SIGMOID_SLOPE * net(Xor.CASES)[:, 0]) - (0, 1, 1, 0)
+        if abs(errors).max() < 0.5:
+            solvers.append(net)
+        return -float(errors @ errors)
+
+    options: dict[str, Any] = {"settings": settings, "max_episodes": 10_000, "progress": False}
+    options |= {"inputs": 2, "outputs": 1, "seed": seed}
+    run = evolve(fitness, "mbeann", callback=lambda _: bool(solvers), **options)
+    return run, bool(solvers)
+
+
+def _balance_briefly(velocities: bool, seed: int) -> tuple[Run, bool]:
+    arguments = {"velocities": velocities, "max_episode_steps": 1000}
+    options: dict[str, Any] = {"target_return": 1000, "max_episodes": 30_000, "progress": False}
+    run = train("DoublePole-v0", "mbeann", env_kwargs=arguments, seed=seed, **options)
+    return run, run.ending == "target_return"
+
+
+def uncut(folder: str) -> None:
+    """A pursuit study's champions at the paper's limit of 10,000 steps, and their differences."""
+    result = report_study(folder)
+    study = result.study
+    for index, condition in enumerate(study.conditions):
+        play = partial(evaluate, env=study.env, env_kwargs=condition.env_kwargs, episodes=200)
+        steps: dict[str, Any] = {}
+        for name in study.names:
+            tests = [play(result.policy(name, s, index), seed=s) for s in study.seed_range]
+            steps[name] = -np.array([test.mean_return for test in tests])
+            print(
+                f"{condition}, {name}: median {median(steps[name]):.0f}, mean "
+                f"{mean(steps[name]):.0f}, captures {mean(t.success_rate for t in tests):.2%}"
+            )
+        for first, second in combinations(steps, 2):
+            gap = steps[second] - steps[first]
+            print(f"  {second} - {first}: {gap.mean():+.0f}, p = {paired_p_value(gap):.2g}")
 
 
 def speed() -> None:
@@ -147,7 +219,7 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
         neat_python.advance(generation, fitness.copy)
 
 
-def _report_cost(job: str, runs: list[Any], solved: list[bool]) -> None:
+def _report_cost(job: str, runs: Sequence[Run], solved: Sequence[bool]) -> None:
     costs = [run.metrics[-1]["episodes"] for run in runs]
     print(
         f"{job}: {sum(solved)} of {len(runs)} solved, "
@@ -158,7 +230,9 @@ def _report_cost(job: str, runs: list[Any], solved: list[bool]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.learning", description=__doc__)
-    parser.add_argument("jobs", nargs="+", choices=["xor", "pole", "control", "speed"])
+    jobs = ["xor", "pole", "cue", "mbeann", "uncut", "control", "speed"]
+    parser.add_argument("jobs", nargs="+", choices=jobs)
+    parser.add_argument("--study", default="runs/pursuit", help="for uncut")
     parser.add_argument("--envs", nargs="+", default=CONTROL, help="for control")
     parser.add_argument("--agents", nargs="+", help="for control and pole")
     parser.add_argument("--seeds", type=int, default=5, help="for control")
@@ -168,5 +242,7 @@ if __name__ == "__main__":
             control(given.envs, given.agents or ["auto", "neat", "neat-python"], given.seeds)
         elif job == "pole":
             pole(given.agents)
+        elif job == "uncut":
+            uncut(given.study)
         else:
-            {"xor": xor, "speed": speed}[job]()
+            {"xor": xor, "cue": cue, "mbeann": mbeann, "speed": speed}[job]()
