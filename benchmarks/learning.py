@@ -65,9 +65,9 @@ def pole(agents: list[str] | None) -> None:
         _report_cost(f"double pole, {velocities=}, {agent}", runs, solved)
 
 
-def cue() -> None:
+def cue(agents: list[str]) -> None:
     """Generations until a cue is remembered for five steps."""
-    for agent in ("seamless", "gradual", "mbeann"):
+    for agent in agents:
         runs = [train("DelayedCue-v0", agent, seed=seed, progress=False) for seed in range(5)]
         solved = sum(run.ending == "target_return" for run in runs)
         print(f"cue, {agent}: {solved} of 5, in {[len(run.metrics) for run in runs]}", flush=True)
@@ -234,7 +234,7 @@ if __name__ == "__main__":
     parser.add_argument("jobs", nargs="+", choices=jobs)
     parser.add_argument("--study", default="runs/pursuit", help="for uncut")
     parser.add_argument("--envs", nargs="+", default=CONTROL, help="for control")
-    parser.add_argument("--agents", nargs="+", help="for control and pole")
+    parser.add_argument("--agents", nargs="+", help="for control, pole and cue")
     parser.add_argument("--seeds", type=int, default=5, help="for control")
     given = parser.parse_args()
     for job in given.jobs:
@@ -242,7 +242,9 @@ if __name__ == "__main__":
             control(given.envs, given.agents or ["auto", "neat", "neat-python"], given.seeds)
         elif job == "pole":
             pole(given.agents)
+        elif job == "cue":
+            cue(given.agents or ["gradual"])
         elif job == "uncut":
             uncut(given.study)
         else:
-            {"xor": xor, "cue": cue, "mbeann": mbeann, "speed": speed}[job]()
+            {"xor": xor, "mbeann": mbeann, "speed": speed}[job]()
