@@ -6,7 +6,7 @@ python -m benchmarks.learning uncut --study runs/pursuit
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import combinations, count
 from statistics import mean, median
@@ -14,12 +14,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from scipy.special import expit
 
 from tests.toys import Xor, answers_xor
-from tweann.agents import Net
-from tweann.agents.networks.activations import SIGMOID_SLOPE
-from tweann.train import Run, evaluate, evolve, train
+from tweann.agents import Mbeann, Player
+from tweann.train import Run, evaluate, train
 from tweann.train.statistics import paired_p_value
 from tweann.train.study import report_study
 
@@ -40,7 +38,9 @@ def xor() -> None:
             )
             for seed in range(50)
         ]
-        _report_cost(f"XOR, neat {settings}", runs, [answers_xor(run.policy) for run in runs])
+        _report_cost(
+            f"XOR, neat {settings}", map(_cost, runs), [answers_xor(run.policy) for run in runs]
+        )
 
 
 def pole(agents: list[str] | None) -> None:
@@ -62,7 +62,7 @@ def pole(agents: list[str] | None) -> None:
             for seed in range(50)
         ]
         solved = [run.ending == "target_return" for run in runs]
-        _report_cost(f"double pole, {velocities=}, {agent}", runs, solved)
+        _report_cost(f"double pole, {velocities=}, {agent}", map(_cost, runs), solved)
 
 
 def cue(agents: list[str]) -> None:
@@ -84,31 +84,28 @@ def mbeann() -> None:
     ]:
         solve(100)  # compiles
         began = time.process_time()
-        runs, solved = zip(*map(solve, range(50)), strict=True)
-        _report_cost(f"{job} ({(time.process_time() - began) / 50:.3f} s a run)", runs, solved)
+        costs, solved = zip(*map(solve, range(50)), strict=True)
+        _report_cost(f"{job} ({(time.process_time() - began) / 50:.3f} s a run)", costs, solved)
 
 
-def _fit_xor(settings: dict[str, Any], seed: int) -> tuple[Run, bool]:
-    """Until any network gets all four answers right. Fitness is minus the squared error."""
-    solvers = []
-
-    def fitness(net: Net) -> float:
-        errors = expit(SIGMOID_SLOPE * net(Xor.CASES)[:, 0]) - (0, 1, 1, 0)
-        if abs(errors).max() < 0.5:
-            solvers.append(net)
-        return -float(errors @ errors)
-
-    options: dict[str, Any] = {"settings": settings, "max_episodes": 10_000, "progress": False}
-    options |= {"inputs": 2, "outputs": 1, "seed": seed}
-    run = evolve(fitness, "mbeann", callback=lambda _: bool(solvers), **options)
-    return run, bool(solvers)
+def _fit_xor(settings: dict[str, Any], seed: int) -> tuple[int, bool]:
+    """A plain loop, as in pyMBEANN's example, until any network gets all four answers right."""
+    spaces = Xor.observation_space, Xor.action_space
+    agent = Mbeann(*spaces, settings | {"recurrent": False}, seed=seed)
+    cases = np.tile(Xor.CASES, (agent.population, 1))
+    while True:
+        errors = Player(agent.ask(), episodes=4).act(cases).reshape(-1, 4) - (0, 1, 1, 0)
+        agent.tell(-np.square(errors).sum(axis=1))
+        cost, solved = agent.generation * agent.population, abs(errors).max(axis=1).min() < 0.5
+        if solved or cost >= 10_000:
+            return cost, bool(solved)
 
 
-def _balance_briefly(velocities: bool, seed: int) -> tuple[Run, bool]:
+def _balance_briefly(velocities: bool, seed: int) -> tuple[int, bool]:
     arguments = {"velocities": velocities, "max_episode_steps": 1000}
     options: dict[str, Any] = {"target_return": 1000, "max_episodes": 30_000, "progress": False}
     run = train("DoublePole-v0", "mbeann", env_kwargs=arguments, seed=seed, **options)
-    return run, run.ending == "target_return"
+    return _cost(run), run.ending == "target_return"
 
 
 def uncut(folder: str) -> None:
@@ -219,10 +216,14 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
         neat_python.advance(generation, fitness.copy)
 
 
-def _report_cost(job: str, runs: Sequence[Run], solved: Sequence[bool]) -> None:
-    costs = [run.metrics[-1]["episodes"] for run in runs]
+def _cost(run: Run) -> int:
+    return run.metrics[-1]["episodes"]
+
+
+def _report_cost(job: str, evaluations: Iterable[int], solved: Sequence[bool]) -> None:
+    costs = list(evaluations)
     print(
-        f"{job}: {sum(solved)} of {len(runs)} solved, "
+        f"{job}: {sum(solved)} of {len(costs)} solved, "
         f"mean {mean(costs):,.0f}, median {median(costs):,.0f}",
         flush=True,
     )
