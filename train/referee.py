@@ -17,7 +17,7 @@ from .rollouts.lanes import MAX_UNLIMITED_STEPS, NEVER_ENDS
 _CHALLENGE_SHARE = 0.05  # of the run's episodes and steps
 _CHALLENGE_GAP = 0.05  # of the run so far: challenges grow rarer and longer, and see rare failures
 _FALSE_HOPE_SHARE = 0.1  # of the run's steps, for targets that are not confirmed
-_MIN_CHALLENGE, _MIN_CLOSING = 3, 8  # episodes
+_MIN_CHALLENGE, _MIN_CLOSING, _AMPLE_CLOSING = 3, 8, 40  # episodes
 _TEST_STEPS, _NATIVE_TEST_STEPS = 2000, 20_000  # at least
 
 
@@ -142,6 +142,8 @@ class Referee:
         # As many as show a rare event, unless that would outlast the run itself.
         wanted = max(wanted, min(SURE_WAITS * self.noise.rarity, wanted / CLOSING_SHARE / 4))
         room = min(budget.episodes_left, budget.steps_left / length / 1.5) / field
+        if room == np.inf:  # a short run's finalists are erratic, and a few episodes flatter them
+            wanted = max(wanted, min(_AMPLE_CLOSING, budget.steps / length / field / 2))
         if (size := int(min(max(wanted, _MIN_CLOSING), room))) > 1:
             self.champion.challenge(finalists, size, self._validate, self.noise, final=True)
             self._ledger.size = max(size, self._ledger.size)

@@ -90,7 +90,9 @@ def test_together_the_function_gets_each_whole_generation_once():
 
 
 @pytest.mark.parametrize("fitness", [fit, noisy])
-def test_a_seed_fixes_the_result_for_any_jobs_and_across_a_resume(tmp_path, fitness):
+def test_a_seed_fixes_the_result_for_any_jobs_and_across_a_resume(tmp_path, monkeypatch, fitness):
+    # Workers cannot import this module.
+    monkeypatch.setattr(fitness, "__module__", "__main__")
     before = random.getstate()
     shape = {"inputs": 3, "outputs": 1}
     unbroken = evolve(fitness, **shape, **SMALL, jobs=1 + (fitness is noisy))
