@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -27,6 +28,19 @@ _SOURCES = {
 }
 """The folders that each folder may import from."""
 _entry_points: dict[Any, Callable[..., Any]] = {}
+
+
+def _take_blas_on_trust() -> None:
+    """numba imports `scipy.linalg` only to see that it is there: a fifth of a warm start."""
+    linalg: Any = import_module("numba.np.linalg")
+    check, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg.ensure_blas = check
+
+
+_take_blas_on_trust()  # scipy is a dependency, and numba checks again before it calls BLAS
 
 
 def kernel(function: Function, **options: Any) -> Function:
