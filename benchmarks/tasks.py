@@ -139,7 +139,7 @@ def report(path: Path) -> None:
                 axes.axvline(TASKS[name].target, color=GREY, ls="--", lw=1)
             axes.set(title=name, ylim=(len(agents) - 0.4, -0.6))
             axes.set_yticks(range(len(agents)), agents)
-            axes.locator_params("x", nbins=4)
+            axes.locator_params("x", nbins=3)
             axes.margins(x=0.12)
             print(f"{name}: {', '.join(cells)}")
         drawing.supxlabel(
