@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 from mpe2 import simple_tag_v4
 
-from .stepping import batch_step, single_step
+from .stepping import OUR_ENVS, batch_step, single_step
 from .timing import Comparison, cpu_seconds, race
 
 
@@ -48,13 +48,7 @@ def measure() -> Iterator[Comparison]:
         ),
     ]:
         yield Comparison(job, peer, *race(ours, theirs))
-    for env_id in (
-        "KalyanGrid-v0",
-        "ContinuousPursuit-v0",
-        "DoublePole-v0",
-        "Maze-v0",
-        "Platformer-v0",
-    ):
+    for env_id in OUR_ENVS:
         yield Comparison(
             f"{env_id} frame", "CartPole-v1", *race(_frame(env_id), _frame("CartPole-v1"))
         )

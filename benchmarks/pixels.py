@@ -5,16 +5,10 @@ python -m benchmarks.pixels
 
 import tweann  # noqa: F401
 
-from .stepping import batch_step, single_step
+from .stepping import OUR_ENVS, batch_step, single_step
 from .timing import race
 
 if __name__ == "__main__":
-    for env_id in (
-        "KalyanGrid-v0",
-        "ContinuousPursuit-v0",
-        "DoublePole-v0",
-        "Maze-v0",
-        "Platformer-v0",
-    ):
+    for env_id in OUR_ENVS:
         timers = single_step(env_id, pixels=True), batch_step(env_id, 64, pixels=True)
         print(env_id, *(f"{round(1 / seconds, -3):,.0f}" for seconds in race(*timers, rounds=3)))

@@ -7,6 +7,8 @@ import gymnasium as gym
 
 from .timing import cpu_seconds
 
+OUR_ENVS = ("KalyanGrid-v0", "ContinuousPursuit-v0", "DoublePole-v0", "Maze-v0", "Platformer-v0")
+
 
 def single_step(env_id: str, **arguments: Any) -> Callable[[], float]:
     """Measures the CPU seconds of one step."""

@@ -136,7 +136,7 @@ class RunFolder:
 
 
 def noting_versions(stored: Stored, generation: int) -> Stored:
-    """With a record of this session's libraries, if they are not those of the last."""
+    """With a record of the libraries now in use, if they are not those last recorded."""
     before, now = stored.resumed_with[-1] if stored.resumed_with else stored.versions, versions()
     changes = [f"{k} {before.get(k)} is now {v}" for k, v in now.items() if before.get(k) != v]
     if not changes:

@@ -8,6 +8,7 @@ import numpy as np
 from ...common.jit import Array
 from ..base import State
 from ..networks import Activation, Interface, Links, Networks
+from ..networks.batch import gather
 from .settings import NeatSettings
 
 
@@ -31,9 +32,7 @@ class Genomes(NamedTuple):
 
     def take(self, chosen: Array) -> "Genomes":
         """Copies of the chosen genomes."""
-        sizes = self.sizes[chosen]
-        offsets = np.concatenate([[0], sizes.cumsum()])
-        genes = np.repeat(self.offsets[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])
+        offsets, genes = gather(self.offsets, chosen)
         return Genomes(offsets, *(column[genes] for column in self[1:]))
 
     def only(self, kept: Array) -> "Genomes":
