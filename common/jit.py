@@ -67,13 +67,48 @@ def bound(function: Any, *arguments: Any, leaving: int = 0) -> Callable[..., Any
 
     `leaving` so many of the last unbound, the caller must pass values of just their types.
     """
+    return partial(_entry_point(function, arguments), *arguments[: len(arguments) - leaving])
+
+
+class Primed:
+    """A kernel with its last arguments fixed, which matches types in its first call alone.
+
+    So every call must pass values of just the first one's types.
+    """
+
+    __slots__ = ("_arguments", "_entry_point", "_function")
+
+    def __init__(self, function: Any, *arguments: Any) -> None:
+        self._function, self._arguments = function, arguments
+        self._entry_point: Callable[..., Any] | None = None
+
+    def __call__(self, *first: Any) -> Any:
+        if self._entry_point is None:
+            self._entry_point = _entry_point(self._function, first + self._arguments)
+        return self._entry_point(*first + self._arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _primed_by_name, (
+            self._function.__module__,
+            self._function.__name__,
+            *self._arguments,
+        )
+
+
+def _primed_by_name(module: str, name: str, *arguments: Any) -> Primed:
+    return Primed(getattr(import_module(module), name), *arguments)
+
+
+def _entry_point(function: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     key = (function, *map(_kind, arguments))
     if key not in _entry_points:  # `typeof` takes longer than many calls
         _entry_points[key] = function.compile(tuple(map(numba.typeof, arguments)))
-    return partial(_entry_points[key], *arguments[: len(arguments) - leaving])
+    return _entry_points[key]
 
 
 def _kind(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_kind, value))
     if not isinstance(value, np.ndarray):
         return type(value)
     return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable

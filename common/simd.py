@@ -104,13 +104,14 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _load(builder: Any, address: Any, mask: Any) -> Any:
-    name = "llvm.masked.load.v16f32.p0"
-    return _call(builder, name, _FLOATS, address, _INT32(4), mask, _FLOATS(None))
+def _whole_or_part(context: Any, builder: Any, count: Any, given: Any) -> Any:
+    """The two branches. Without AVX-512, a mask costs far more than a branch does."""
+    count = context.cast(builder, count, given, types.intp)
+    return builder.if_else(builder.icmp_signed(">=", count, count.type(WIDTH)))
 
 
-def _fused(builder: Any, *packs: Any) -> Any:
-    return _call(builder, "llvm.fmuladd.v16f32", _FLOATS, *packs)
+def _whole(builder: Any, address: Any) -> Any:
+    return builder.bitcast(address, _FLOATS.as_pointer())
 
 
 @intrinsic
@@ -118,8 +119,18 @@ def load(typing: Any, array: Any, position: Any, count: Any) -> Any:
     """`count` floats from a flat position on, and zeros after them."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values)
-        return _load(builder, address, _first(context, builder, values[2], signature.args[2]))
+        address, count = _address(context, builder, signature, values), values[2]
+        result = cgutils.alloca_once(builder, _FLOATS)
+        with _whole_or_part(context, builder, count, signature.args[2]) as (whole, part):
+            with whole:
+                builder.store(builder.load(_whole(builder, address), align=4), result)
+            with part:
+                mask = _first(context, builder, count, signature.args[2])
+                arguments = address, _INT32(4), mask, _FLOATS(None)
+                builder.store(
+                    _call(builder, "llvm.masked.load.v16f32.p0", _FLOATS, *arguments), result
+                )
+        return builder.load(result)
 
     return _FLOAT_PACK(array, position, count), lower
 
@@ -129,10 +140,14 @@ def store(typing: Any, array: Any, position: Any, count: Any, pack: Any) -> Any:
     """Write a pack's first `count` floats from a flat position on."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values)
-        mask = _first(context, builder, values[2], signature.args[2])
-        name = "llvm.masked.store.v16f32.p0"
-        _call(builder, name, ir.VoidType(), values[3], address, _INT32(4), mask)
+        address, count = _address(context, builder, signature, values), values[2]
+        with _whole_or_part(context, builder, count, signature.args[2]) as (whole, part):
+            with whole:
+                builder.store(values[3], _whole(builder, address), align=4)
+            with part:
+                mask = _first(context, builder, count, signature.args[2])
+                name = "llvm.masked.store.v16f32.p0"
+                _call(builder, name, ir.VoidType(), values[3], address, _INT32(4), mask)
 
     return types.void(array, position, count, pack), lower
 
@@ -164,7 +179,8 @@ def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where there is one."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _fused(builder, *_floats(context, builder, signature, values))
+        packs = _floats(context, builder, signature, values)
+        return _call(builder, "llvm.fmuladd.v16f32", _FLOATS, *packs)
 
     return _FLOAT_PACK(left, right, addend), lower
 
@@ -191,57 +207,29 @@ def nonzero_bits(typing: Any, pack: Any) -> Any:
     return types.int64(pack), lower
 
 
-@intrinsic
-def row_dots(typing: Any, matrix: Any, first: Any, wanted: Any, vectors: Any, which: Any) -> Any:
-    """The dot product of row `which` of `vectors` with 16 rows of `matrix`, from `first` on.
-
-    Only rows with a bit set in `wanted` are read, and only their positions mean anything.
-    A row of `vectors` is at least as long as one of `matrix`, and a whole number of packs.
-    """
+def _adding_neighbours(span: int) -> Any:
+    """In each run of `4 * span` positions: the sums of neighbouring spans, left pack first."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = zip(signature.args, values, strict=True)
-        matrix, first, wanted, vectors, which = (
-            context.make_array(given)(context, builder, value)
-            if isinstance(given, types.Array)
-            else context.cast(builder, value, given, types.intp)
-            for given, value in pairs
-        )
-        length, stride = (builder.extract_value(array.shape, 1) for array in (matrix, vectors))
-        rows = builder.gep(matrix.data, [builder.mul(first, length)])
-        vector = builder.gep(vectors.data, [builder.mul(which, stride)])
-        number = length.type
-        sums = [cgutils.alloca_once_value(builder, _FLOATS(None)) for _ in range(WIDTH)]
+        firsts = [
+            run + side + span * pair + k
+            for run in range(0, WIDTH, 4 * span)
+            for side in (0, WIDTH)
+            for pair in (0, 2)
+            for k in range(span)
+        ]
+        picks = (_INTS([first + shift for first in firsts]) for shift in (0, span))
+        return builder.fadd(*(builder.shuffle_vector(*values, pick) for pick in picks))
 
-        def accumulate(starts: list[Any], totals: list[Any]) -> None:
-            with cgutils.for_range_slice(builder, number(0), length, number(WIDTH)) as (done, _):
-                mask = _first(context, builder, builder.sub(length, done), types.intp)
-                weights = _load(builder, builder.gep(vector, [done]), mask)
-                for start, total in zip(starts, totals, strict=True):
-                    part = _load(builder, builder.gep(start, [done]), mask)
-                    builder.store(_fused(builder, part, weights, builder.load(total)), total)
+    def neighbours(typing: Any, left: Any, right: Any) -> Any:
+        return _FLOAT_PACK(left, right), lower
 
-        starts = [builder.gep(rows, [builder.mul(number(r), length)]) for r in range(WIDTH)]
-        with builder.if_else(builder.icmp_signed("==", wanted, number(2**WIDTH - 1))) as cases:
-            with cases[0]:
-                accumulate(starts, sums)
-            with cases[1]:
-                for r in range(WIDTH):
-                    with builder.if_then(
-                        cgutils.is_true(builder, builder.and_(wanted, number(1 << r)))
-                    ):
-                        accumulate(starts[r : r + 1], sums[r : r + 1])
+    neighbours.__name__ += str(span)
+    return intrinsic(neighbours)
 
-        packs = [builder.load(total) for total in sums]
-        while len(packs) > 1:  # each round adds neighbours, and joins two packs into one
-            picks = [_INTS(list(range(start, 2 * WIDTH, 2))) for start in (0, 1)]
-            packs = [
-                builder.fadd(*(builder.shuffle_vector(*packs[at : at + 2], pick) for pick in picks))
-                for at in range(0, len(packs), 2)
-            ]
-        return packs[0]
 
-    return _FLOAT_PACK(matrix, first, wanted, vectors, which), lower
+add_neighbours, add_neighbouring_fours = _adding_neighbours(1), _adding_neighbours(4)
+"""Two rounds of the first, then two of the second, take 16 packs to the pack of their sums."""
 
 
 def _floats(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:

@@ -22,7 +22,7 @@ def profile_of_visits(visits: Array) -> Array:
 
     With two actions, the distance in a state is the difference of the rates of choosing either.
     """
-    totals = visits.sum(axis=2, keepdims=True)
+    totals = visits @ np.ones((visits.shape[2], 1), visits.dtype)  # `sum` is slow on a short axis
     rates = visits * (visits.shape[2] / 2) / np.where(totals, totals, np.nan)
     return np.asarray(rates.reshape(len(visits), -1), np.float32)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...common.jit import Array
+from ...common.jit import Array, kernel
 from ..base import State
 from ..networks import Activation, Interface, Links, Networks
 from ..networks.batch import gather
@@ -160,23 +160,14 @@ class Innovations:
 
     def express(self, genomes: Genomes, activation: Activation) -> Networks:
         """The networks that genomes describe."""
-        first_hidden, enabled = self.interface.first_hidden, genomes.enabled
-        ends, owners = self.ends.take(genomes.innovations[enabled], axis=0), genomes.owners[enabled]
-        bounds = np.arange(len(genomes.offsets))
-
-        # Renumber each genome's hidden nodes from 0, by depth.
-        links, sides = np.nonzero(ends[:, :2] >= first_hidden)
-        nodes = ends[links, sides]
-        order = np.lexsort((nodes, self._depths[nodes], owners[links]))
-        links, sides, nodes = links[order], sides[order], nodes[order]
-        is_new = np.diff(owners[links] << 32 | nodes, prepend=-1) != 0
-        firsts = np.searchsorted(owners[links][is_new], bounds)
-        ends[links, sides] = first_hidden + is_new.cumsum() - 1 - firsts[owners[links]]
-
-        sources, targets, delayed = ends.T.copy()
-        joined = Links(sources, targets, genomes.weights[enabled], delayed != 0)
-        offsets = np.searchsorted(owners, bounds)
-        return Networks(self.interface, activation, np.diff(firsts), offsets, joined)
+        count, size = len(genomes.offsets) - 1, np.count_nonzero(genomes.enabled)
+        links = Links(*(np.empty(size, column.dtype) for column in Links.none()))
+        hidden, offsets = np.zeros(count, np.int64), np.zeros(count + 1, np.int64)
+        record = self._ends, self._depths, self.interface.first_hidden
+        _express(
+            *genomes, *record, np.zeros((2, self._num_nodes), np.int32), hidden, offsets, *links
+        )
+        return Networks(self.interface, activation, hidden, offsets, links)
 
     def state(self) -> State:
         """The record as arrays."""
@@ -194,6 +185,53 @@ class Innovations:
         self._splits = {}
         for link, node in state["splits"].tolist():
             self._splits.setdefault(link, []).append(node)
+
+
+@kernel
+def _express(
+    gene_offsets: Array,
+    innovations: Array,
+    gene_weights: Array,
+    enabled: Array,
+    ends: Array,
+    depths: Array,
+    first_hidden: int,
+    scratch: Array,
+    hidden: Array,
+    offsets: Array,
+    sources: Array,
+    targets: Array,
+    weights: Array,
+    delayed: Array,
+) -> None:
+    """Copy the enabled genes, and number each genome's hidden nodes anew, by depth."""
+    numbers, nodes, link = scratch[0], scratch[1], np.uint64(0)
+    for node in range(first_hidden):
+        numbers[node] = node
+    for genome in range(len(hidden)):
+        start, count = link, 0
+        for gene in range(np.uint64(gene_offsets[genome]), np.uint64(gene_offsets[genome + 1])):
+            if not enabled[gene]:
+                continue
+            row = np.uint32(innovations[gene])
+            sources[link], targets[link], delayed[link] = ends[row, 0], ends[row, 1], ends[row, 2]
+            weights[link] = gene_weights[gene]
+            link += np.uint64(1)
+            for side in range(2):
+                node = ends[row, side]
+                if node >= first_hidden and not numbers[node]:
+                    at, numbers[node], count = count, 1, count + 1
+                    while at and (depths[nodes[at - 1]], nodes[at - 1]) > (depths[node], node):
+                        nodes[at], at = nodes[at - 1], at - 1
+                    nodes[at] = node
+        for k in range(count):
+            numbers[nodes[k]] = first_hidden + k
+        for own in range(start, link if count else start):
+            sources[own] = numbers[np.uint32(sources[own])]
+            targets[own] = numbers[np.uint32(targets[own])]
+        for k in range(count):
+            numbers[nodes[k]] = 0
+        hidden[genome], offsets[genome + 1] = count, link
 
 
 def _alike(innovations: list[int], weights: Array) -> Genomes:

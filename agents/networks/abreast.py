@@ -1,7 +1,6 @@
-"""Advances networks that play one row each, 16 of them side by side in a pack.
+"""Advances networks that play only a few rows each: a pack holds 16 rows of several networks.
 
-That is a generation on an env without luck. Every sum is added up in the order of `player.py`,
-so a network acts the same to the last bit in both.
+Every sum is added up in the order of `player.py`, so a network acts alike in both, bit for bit.
 """
 
 import numpy as np
@@ -16,26 +15,32 @@ from ...common.simd import (
     load,
     multiply_add,
     nonzero_bits,
-    row_dots,
     store,
 )
 from .actions import write_actions
 from .activations import RELU, TANH, activate
+from .dots import row_dots
 
 
-def workspace() -> tuple[Array, ...]:
-    """The last three arguments of `advance_abreast`."""
+def workspace(firsts: Array, rows: int) -> tuple[Array, ...]:
+    """The last arguments of `advance_abreast`, for networks with so many rows each."""
+    spans = np.column_stack([firsts[:-1], firsts[1:]]).astype(np.uint32).repeat(rows, axis=0)
     ones = np.ones((1, WIDTH), np.float32)
-    return aligned_zeros(WIDTH, WIDTH), ones, np.zeros((2, WIDTH), np.uint32)
+    return spans, aligned_zeros(WIDTH, WIDTH), ones, np.zeros((3, WIDTH), np.uint32)
 
 
 @subroutine
 def _products(observations: Array, row: int, dense: Array, neuron: int) -> Pack:
     """A pack that adds up to what a neuron gets from the inputs."""
     total, inputs = full(0), observations.shape[1]
-    for at in range(0, inputs, WIDTH):
-        weights = load(dense, neuron * dense.shape[1] + at, WIDTH)
-        total = multiply_add(load(observations, row * inputs + at, inputs - at), weights, total)
+    start, at, whole = neuron * dense.shape[1], row * inputs, inputs & -WIDTH
+    for k in range(0, whole, WIDTH):
+        total = multiply_add(
+            load(observations, at + k, WIDTH), load(dense, start + k, WIDTH), total
+        )
+    if whole < inputs:
+        rest = load(observations, at + whole, inputs - whole)
+        total = multiply_add(rest, load(dense, start + whole, WIDTH), total)
     return total
 
 
@@ -43,7 +48,6 @@ def _products(observations: Array, row: int, dense: Array, neuron: int) -> Pack:
 def advance_abreast(
     observations: Array,
     awake: Array,
-    firsts: Array,
     table: Array,
     dense: Array,
     slots: Array,
@@ -53,14 +57,15 @@ def advance_abreast(
     memory: Array,
     values: Array,
     actions: Array,
+    spans: Array,
     products: Array,
     ones: Array,
     firing: Array,
 ) -> bool:
-    """As `player._advance`, but a block's rows are 16 networks.
+    """As `player._advance`. `spans` has the first and the stop of each row's neurons.
 
-    For one slot at a time, `firing` lists the columns whose network is awake and has a neuron
-    there, and those neurons. `products` has a row for each.
+    `firing` lists a block's columns that are awake; then, for one slot at a time, those of them
+    that have a neuron there, and those neurons. `products` has a row for each.
     """
     activation, decoding, outputs = rules[1], rules[2], rules[3]
     past_at = memory.shape[1] * WIDTH
@@ -69,28 +74,31 @@ def advance_abreast(
     for block in range(len(memory)):
         row = block * WIDTH
         count = min(WIDTH, len(awake) - row)
-        wakes, most = load(awake, row, count), 0
-        for index in range(row, row + count):
-            most = max(most, firsts[np.uint32(index + 1)] - firsts[np.uint32(index)])
+        wakes, most, woken = load(awake, row, count), 0, np.uint64(0)
+        for column in range(np.uint64(count)):
+            index = np.uint64(row) + column
+            most = max(most, int(np.int64(spans[index, 1]) - np.int64(spans[index, 0])))
+            firing[2, woken] = column
+            woken += np.uint64(awake[index] > 0)
         for slot in range(most):
             past = if_greater(wakes, 0, load(memory, block * past_at + slot * WIDTH, WIDTH), 0)
             store(values, past_at + slot * WIDTH, WIDTH, past)
             store(memory, block * past_at + slot * WIDTH, WIDTH, past)
-        if not nonzero_bits(wakes):
+        if not woken:
             continue
 
         for turn in range(outputs, outputs + most):
             slot = turn if turn < most else turn - most  # hidden nodes, then outputs
             fired = np.uint64(0)
-            for column in range(np.uint64(count)):
-                network = np.uint32(row + column)
-                neuron = firsts[network] + slot
-                firing[0, fired], firing[1, fired] = column, neuron
-                fired += np.uint64((neuron < firsts[np.uint32(network + 1)]) & (awake[network] > 0))
+            for k in range(woken):
+                owner = np.uint32(row + firing[2, k])
+                neuron = spans[owner, 0] + slot
+                firing[0, fired], firing[1, fired] = firing[2, k], neuron
+                fired += np.uint64(neuron < spans[owner, 1])
             for k in range(fired):
                 part = _products(observations, row + firing[0, k], dense, firing[1, k])
                 store(products, k * WIDTH, WIDTH, part)
-            dots = row_dots(products, 0, 0xFFFF, ones, 0)
+            dots = row_dots(products, 0, (1 << np.int64(fired)) - 1, ones, 0)
             broken |= nonzero_bits(dots * 0) & ((1 << np.int64(fired)) - 1)
             store(values, scratch_at, WIDTH, dots)
 
@@ -99,7 +107,7 @@ def advance_abreast(
                 column, neuron = firing[0, k], firing[1, k]
                 total = dense[neuron, np.uint32(observations.shape[1])]
                 total += values[np.uint32(scratch_at + k)]
-                for link in range(table[neuron, 0], table[neuron, 1]):
+                for link in range(table[neuron].start, table[neuron].stop):
                     total += values[np.uint32(slots[link] + column)] * weights[link]
                 values[np.uint32(at + column)] = total
             kind = TANH if activation == RELU and slot < outputs else activation

@@ -63,15 +63,15 @@ class Explorer(Player):
         self._log: list[Array] = [np.empty((room, *width), np.float32) for width in widths]
         self._log += [np.empty(room, dtype) for dtype in (np.int8, np.int32)]
         """The columns of `Trajectories` in order of time, then each entry's row of the batch."""
-        self._rows, self._logged, self._pending = rows, 0, 0
+        self._logged = self._pending = 0
 
     def act(self, observations: Array, awake: Array | None = None) -> Array:
-        if self._logged + 2 * self._rows > len(self._log[0]):
+        if self._logged + 2 * self._shape[0] > len(self._log[0]):
             self._log = [np.concatenate([column, np.empty_like(column)]) for column in self._log]
         seen, _, noise, _, _, owners = self._log
         self._pending = _draw(
-            np.asarray(observations, np.float32, "C").reshape(self._rows, -1),
-            self._everyone if awake is None else awake,
+            self._rows_of(observations),
+            self._checked(awake),
             self._steps_left,
             self._streams,
             self._decoding,
@@ -89,7 +89,7 @@ class Explorer(Player):
     ) -> None:
         """Record what the env answered to the last actions."""
         self._logged = _note(
-            np.asarray(observations, np.float32, "C").reshape(self._rows, -1),
+            self._rows_of(observations),
             rewards,
             terminated,
             truncated,

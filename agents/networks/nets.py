@@ -7,22 +7,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array, bound, kernel, subroutine
-from ...common.simd import (
-    WIDTH,
-    Pack,
-    aligned_zeros,
-    full,
-    load,
-    multiply_add,
-    nonzero_bits,
-    row_dots,
-    store,
-)
+from ...common.jit import Array, bound, kernel
+from ...common.simd import WIDTH, aligned_zeros, full, load, multiply_add, nonzero_bits, store
 from .activations import RELU, TANH, activate, number_of
 from .batch import Networks
+from .dots import column_dots, room_for_columns, row_dots
 from .interface import Interface
-from .player import NOT_FINITE, lay_out
+from .player import NOT_FINITE
+from .wiring import lay_out
 
 
 def function_interface(inputs: int, outputs: int) -> Interface:
@@ -56,7 +48,7 @@ class Bench:
         most_neurons = interface.num_outputs + int(networks.hidden.max())
         self.remembers = bool(networks.links.delayed.any())
         self.memory = aligned_zeros(len(networks) if self.remembers else 0, most_neurons, WIDTH)
-        scratch = aligned_zeros((2 * most_neurons + WIDTH + self.width) * WIDTH)
+        scratch = aligned_zeros(2 * most_neurons * WIDTH + room_for_columns(self.width))
         rules = np.array([number_of(networks.activation), most_neurons])
         self.row, self.outputs = np.zeros((1, self.width)), np.zeros((1, interface.num_outputs))
         shared = (*lay_out(networks, most_neurons), rules, self.memory, scratch)
@@ -117,29 +109,6 @@ class Net:
         return f"<network {self.index} of {len(self._bench.networks)}>"
 
 
-@subroutine
-def _input_sums(scratch: Array, at: int, inputs: int, dense: Array, neuron: Any) -> Pack:
-    """`row_dots`, rounding alike, for rows whose columns are packs from `at` on.
-
-    With few inputs it is several times as fast. It works in the 16 packs before `at`.
-    """
-    sums_at, count = at - WIDTH * WIDTH, min(inputs, WIDTH)
-    for k in range(count):
-        total = full(0)
-        for column in range(k, inputs, WIDTH):
-            weight = dense[np.uint64(neuron), np.uint64(column)]
-            total = multiply_add(load(scratch, at + column * WIDTH, WIDTH), weight, total)
-        store(scratch, sums_at + k * WIDTH, WIDTH, total)
-    while count > 1:
-        for k in range(0, count, 2):
-            total = load(scratch, sums_at + k * WIDTH, WIDTH)
-            if k + 1 < count:
-                total = total + load(scratch, sums_at + (k + 1) * WIDTH, WIDTH)
-            store(scratch, sums_at + (k >> 1) * WIDTH, WIDTH, total)
-        count = (count + 1) >> 1
-    return load(scratch, sums_at, WIDTH)
-
-
 @kernel
 def _answer(
     firsts: Array,
@@ -157,7 +126,7 @@ def _answer(
 ) -> bool:
     """One network's outputs for each row, rounded as in `_advance`. Return whether all are finite.
 
-    `scratch` is in packs: this step's neurons, the last step's, 16 sums, and the inputs.
+    `scratch` is in packs: this step's neurons, the last step's, and the inputs.
     """
     activation, past_at, inputs, outputs = (
         rules[0],
@@ -166,7 +135,7 @@ def _answer(
         answers.shape[1],
     )
     first, neurons = firsts[network], firsts[network + 1] - firsts[network]
-    inputs_at, outer = 2 * past_at + WIDTH * WIDTH, TANH if activation == RELU else activation
+    inputs_at, outer = 2 * past_at, TANH if activation == RELU else activation
     stride = 1 if len(memory) or len(rows) == 1 else WIDTH  # with a memory, rows come in turn
     for start in range(0, len(rows), stride):
         count, row = np.uint64(min(stride, len(rows) - start)), np.uint64(start)
@@ -182,19 +151,19 @@ def _answer(
             slot = turn if turn < neurons else turn - neurons  # hidden nodes, then outputs
             neuron = np.uint32(first + slot)
             total = full(dense[neuron, np.uint32(inputs)])
-            if table[neuron, 2] and stride == 1:
+            if table[neuron].listens and stride == 1:
                 total = total + row_dots(single, 0, 1, dense, neuron)
-            elif table[neuron, 2]:
-                total = total + _input_sums(scratch, inputs_at, inputs, dense, neuron)
+            elif table[neuron].listens:
+                total = total + column_dots(scratch, inputs_at, inputs, dense, neuron)
             if nonzero_bits(total * 0) & ((1 << np.int64(count)) - 1):
                 return False
-            for link in range(table[neuron, 0], table[neuron, 1]):
+            for link in range(table[neuron].start, table[neuron].stop):
                 total = multiply_add(load(scratch, slots[link], WIDTH), weights[link], total)
             if slot < outputs:
                 store(scratch, slot * WIDTH, WIDTH, total)
                 for r in range(count):
                     answers[row + r, np.uint64(slot)] = scratch[np.uint64(slot * WIDTH) + r]
-            if table[neuron, 3]:
+            if table[neuron].is_heard:
                 value = activate(outer if slot < outputs else activation, total)
                 store(scratch, slot * WIDTH, WIDTH, value)
                 if len(memory):

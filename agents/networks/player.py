@@ -2,7 +2,7 @@
 
 A network plays its rows 16 at a time, one row in each position of a pack. Links from inputs are
 a dense dot product, since evolved networks keep most of them; links between neurons are a list.
-Networks with one row each would leave their packs all but empty, and go to `abreast.py`.
+Networks with few rows each would leave their packs all but empty, and go to `abreast.py`.
 A row's result does not depend on the other rows, so neither does it on how work is divided.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.jit import Array, bound, kernel, subroutine
+from ...common.jit import Array, Primed, bound, kernel, subroutine
 from ...common.simd import (
     WIDTH,
     Pack,
@@ -21,17 +21,18 @@ from ...common.simd import (
     load,
     multiply_add,
     nonzero_bits,
-    row_dots,
     store,
 )
 from .abreast import advance_abreast, workspace
 from .actions import write_actions
 from .activations import RELU, TANH, activate, number_of
-from .batch import Networks, check_weights
-from .interface import Decoding
+from .batch import Networks
+from .dots import column_dots, room_for_columns, row_dots
 from .layers import Layers, are_layered, fire_layers
+from .wiring import lay_out
 
-_ABREAST_FROM = 4  # networks
+_ABREAST_FROM, _ABREAST_ROWS = 4, 3  # the fewest networks, and the most rows of each
+_SHORT_ROW = 12  # inputs
 NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
@@ -49,8 +50,13 @@ class Player:
         rows = episodes * interface.num_agents
         most_neurons = interface.num_outputs + int(networks.hidden.max())
         layered = are_layered(networks)
-        is_abreast = rows == 1 and len(networks) >= _ABREAST_FROM and not (nudged or layered.any())
-        blocks = -(-len(networks) // WIDTH) if is_abreast else len(networks) * -(-rows // WIDTH)
+        is_abreast = (
+            rows <= _ABREAST_ROWS
+            and interface.num_agents == 1
+            and len(networks) >= _ABREAST_FROM
+            and not (nudged or layered.any())
+        )
+        blocks = -(-self.num_lanes // WIDTH) if is_abreast else len(networks) * -(-rows // WIDTH)
         self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
         """The last value of each output, then each hidden node, for each block of 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
@@ -65,18 +71,30 @@ class Player:
         self._actions = np.zeros((self.num_lanes + spare_lanes, *(space.shape or ())), space.dtype)
         self._shape = (len(networks) * rows, interface.num_inputs)
         self._everyone = np.ones(self.num_lanes, np.float32)
+        self._buffer: Array | None = None
+        self._awake: Array | None = None
         rules = [rows, number_of(networks.activation), interface.decoding]
         self._advance: Callable[..., bool] = advance_abreast if is_abreast else _advance
-        own = workspace() if is_abreast else (carried, self.nudges, np.zeros(blocks, bool))
+        firsts, *tables = lay_out(networks, most_neurons)
+        own = (
+            workspace(firsts, rows)
+            if is_abreast
+            else (firsts, carried, self.nudges, np.zeros(blocks, bool))
+        )
         self._arguments = (
-            *lay_out(networks, most_neurons),
+            *tables,
             np.array([*rules, interface.num_outputs, interface.num_agents]),
             interface.components,
             self.memory,
-            aligned_zeros((2 * most_neurons + interface.num_outputs + 1) * WIDTH),
+            aligned_zeros(
+                (2 * most_neurons + interface.num_outputs + 1) * WIDTH
+                + room_for_columns(_SHORT_ROW)
+            ),
             self._actions.reshape(-1, len(interface.components)),
             *own,
         )
+        self._fire = self._layers and Primed(fire_layers, *self._layers)
+        self._step = Primed(self._advance, *self._arguments)
 
     def act(self, observations: Array, awake: Array | None = None) -> Array:
         """The action in each lane, network by network. The next call overwrites the result.
@@ -84,12 +102,25 @@ class Player:
         `observations` holds a flat observation a lane. `awake` is float32, one entry a lane:
         where it is 0, the lane forgets its past and its action means nothing.
         """
-        rows = np.asarray(observations, np.float32, "C").reshape(self._shape)
-        awake = self._everyone if awake is None else awake.reshape(len(self._everyone))
-        is_finite = not self._layers or fire_layers(rows, awake, *self._layers)
-        if not (is_finite and self._advance(rows, awake, *self._arguments)):
+        rows, awake = self._rows_of(observations), self._checked(awake)
+        if (self._fire and not self._fire(rows, awake)) or not self._step(rows, awake):
             raise ValueError(NOT_FINITE)
         return self._actions
+
+    def _rows_of(self, observations: Array) -> Array:
+        """A view lasts while an env reuses its buffer."""
+        if observations is not self._buffer:
+            array = np.asarray(observations, np.float32, "C")
+            self._buffer = observations if array is observations else None
+            self._rows = array.reshape(self._shape)
+        return self._rows
+
+    def _checked(self, awake: Array | None) -> Array:
+        if awake is None or awake is self._awake:
+            return self._everyone if awake is None else awake
+        array = np.asarray(awake, np.float32, "C")
+        self._awake = awake if array is awake and awake.shape == self._everyone.shape else None
+        return array.reshape(self._everyone.shape)
 
     def bound_to(self, observations: Array) -> Callable[[], Array]:
         """`act` on whatever one float32 buffer holds at each call, at half the overhead."""
@@ -105,32 +136,18 @@ class Player:
         return act
 
 
-def lay_out(networks: Networks, most_neurons: int) -> tuple[Array, ...]:
-    """Arrange links by the neuron that they feed, as the kernels read them."""
-    interface, (sources, targets, weights, delayed) = networks.interface, networks.links
-    firsts = np.concatenate([[0], np.cumsum(networks.hidden + interface.num_outputs)])
-    neurons = np.repeat(firsts[:-1] - interface.first_output, np.diff(networks.offsets)) + targets
-    count = int(firsts[-1])
-
-    # A row of input weights is padded to whole packs, and ends in the bias.
-    width = -(-(interface.num_inputs + 1) // WIDTH) * WIDTH
-    check_weights(count * width)
-    dense = aligned_zeros(count, width)
-    outer = sources < interface.first_output
-    np.add.at(dense.reshape(-1), (neurons * width + sources)[outer], weights[outer])
-
-    inner = np.flatnonzero(~outer)
-    inner = inner[np.argsort(neurons[inner], kind="stable")]
-    starts = np.searchsorted(neurons[inner], np.arange(count + 1))
-    slots = (sources[inner] - interface.first_output + most_neurons * delayed[inner]) * WIDTH
-    listens = dense[:, : interface.num_inputs].any(axis=1)
-    # An activation that nothing reads is skipped, but a lone network may be watched.
-    heard = np.full(
-        count, interface.decoding in (Decoding.SCALED, Decoding.ROUNDED) or len(networks) == 1
-    )
-    heard[(neurons + sources - targets)[inner]] = True
-    table = np.column_stack([starts[:-1], starts[1:], listens, heard]).astype(np.uint32)
-    return firsts, table, dense, slots.astype(np.uint32), weights[inner]
+@subroutine
+def _is_stirring(
+    awake: Array, lane: int, lanes: int, remembers: Array, block: int, blocks: int
+) -> bool:
+    """Whether a network has a lane that is awake, or one to forget. Late in a batch, few have."""
+    found = 0
+    for done in range(0, lanes, WIDTH):
+        found |= nonzero_bits(load(awake, lane + done, lanes - done))
+    for k in range(np.uint64(0 if found else blocks)):
+        if remembers[np.uint64(block) + k]:
+            return True
+    return found != 0
 
 
 @subroutine
@@ -155,7 +172,6 @@ def _wakes(awake: Array, row: int, count: int, agents: int, scratch: Array, at: 
 def _advance(
     observations: Array,
     awake: Array,
-    firsts: Array,
     table: Array,
     dense: Array,
     slots: Array,
@@ -165,26 +181,28 @@ def _advance(
     memory: Array,
     values: Array,
     actions: Array,
+    firsts: Array,
     carried: Array,
     nudges: Array,
     remembers: Array,
 ) -> bool:
     """Return whether all sums were finite.
 
-    `table` has a row a neuron: the span of its links from neurons, whether it has any from
-    inputs, and whether anything reads its value. `values` is scratch, in packs: this step's
-    neurons, the last step's, the outputs' sums, and one decision. `carried` is what `Layers` add
-    to those sums, or empty.
+    `values` is scratch, in packs: this step's neurons, the last step's, the outputs' sums, one
+    decision, and short rows' inputs. `carried` is what `Layers` add to those sums, or empty.
     """
     rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
     past_at = memory.shape[1] * WIDTH
     sums_at, decision_at = 2 * past_at, 2 * past_at + outputs * WIDTH
+    inputs, columns_at = observations.shape[1], decision_at + WIDTH
     # Outputs take a range that is centred on 0, which relu's is not.
     outer = TANH if activation == RELU else activation
-    block, broken = -1, 0
+    lanes, blocks, broken = rows // agents, -(-rows // WIDTH), 0
     for network in range(len(firsts) - 1):
         first, neurons = firsts[network], firsts[network + 1] - firsts[network]
-        stop = (network + 1) * rows
+        stop, block = (network + 1) * rows, network * blocks - 1
+        if not _is_stirring(awake, network * lanes, lanes, remembers, block + 1, blocks):
+            continue
         for row in range(network * rows, stop, WIDTH):
             block += 1
             count = min(WIDTH, stop - row)
@@ -197,8 +215,12 @@ def _advance(
                     remembers[block] = False
                 continue
             remembers[block] = True
-            # One sweep over a full block beats picking rows, unless few are awake.
-            wanted = live if count < WIDTH or not live & (live >> 1) & (live >> 2) else 0xFFFF
+            by_column = inputs <= _SHORT_ROW and count > 1
+            for r in range(np.uint64(count if by_column else 0)):
+                if live >> np.int64(r) & 1:
+                    for k in range(np.uint64(inputs)):
+                        place = np.uint64(columns_at) + k * np.uint64(WIDTH) + r
+                        values[place] = observations[np.uint64(row) + r, k]
             for slot in range(neurons):
                 past = load(memory, block * past_at + slot * WIDTH, WIDTH)
                 store(values, past_at + slot * WIDTH, WIDTH, past)
@@ -206,17 +228,20 @@ def _advance(
             for turn in range(outputs, outputs + neurons):
                 slot = turn if turn < neurons else turn - neurons  # hidden nodes, then outputs
                 neuron = np.uint32(first + slot)
-                total = full(dense[neuron, np.uint32(observations.shape[1])])
-                if table[neuron, 2]:
-                    total = total + row_dots(observations, row, wanted, dense, neuron)
+                total = full(dense[neuron, np.uint32(inputs)])
+                if table[neuron].listens:
+                    if by_column:
+                        total = total + column_dots(values, columns_at, inputs, dense, neuron)
+                    else:
+                        total = total + row_dots(observations, row, live, dense, neuron)
                     broken |= nonzero_bits(total * 0) & live
-                for link in range(table[neuron, 0], table[neuron, 1]):
+                for link in range(table[neuron].start, table[neuron].stop):
                     total = multiply_add(load(values, slots[link], WIDTH), weights[link], total)
                 if slot < outputs:
                     if len(carried):
                         total = total + load(carried, (block * outputs + slot) * WIDTH, WIDTH)
                     store(values, sums_at + slot * WIDTH, WIDTH, total)
-                if not table[neuron, 3]:
+                if not table[neuron].is_heard:
                     continue
                 value = activate(outer if slot < outputs else activation, total)
                 value = if_greater(wakes, 0, value, 0)

@@ -105,7 +105,7 @@ class Task(ABC):
                 f"an action must be in {self.action_space}, and the shape of what is passed "
                 f"must be {shape}; got {actions!r:.80}"
             )
-        rows = given.reshape(self.actions.shape)
+        rows = given if shape == self.actions.shape else given.reshape(self.actions.shape)
         lane = _store(lanes, rows, self._action_bounds, self._whole_actions, self.actions)
         if lane >= 0:
             raise ValueError(

@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ...common.jit import Array, kernel
+from ...common.jit import Array, Primed, kernel
 from .display import RENDER_MODES, Display
 from .pixels import as_observed
 from .single import describe, seed_sampling
@@ -62,17 +62,21 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         self._display = Display(self.task, render_mode)
         self._action_shape = self.action_space.shape or ()
         self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._max_steps = min(max_episode_steps, _ENDLESS)
         self._started = False
 
         self._everyone = np.ones(num_envs, bool)
-        self._flags = np.zeros((2, num_envs), bool)  # terminated, truncated
+        self._terminated, self._truncated = (np.zeros(num_envs, bool) for _ in range(2))
         self._phases = np.zeros(num_envs, np.int8)
-        self._counts = np.zeros((2, num_envs), np.int32)  # steps taken, episodes left
-        self._lists = np.zeros((2, num_envs + 1), np.uint32)  # lanes to step, lanes to restart
-        self._lengths = (0, 0)
+        self._steps, self._episodes_left = (np.zeros(num_envs, np.int32) for _ in range(2))
+        self._lists = [np.zeros(num_envs + 1, np.uint32) for _ in range(2)]
+        self._list_lanes = Primed(_list_lanes, self._phases, *self._lists)
         self._own_infos = self._infos(self._everyone)
         self._span = 0  # no lane from here on has played since the last reset
+        self._settle = Primed(
+            _settle,
+            *(min(max_episode_steps, _ENDLESS), self.task.outcomes, self.task.rewards),
+            *(self._terminated, self._truncated, self._steps, self._episodes_left, self._phases),
+        )
 
     def reset(
         self,
@@ -90,10 +94,11 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         starting = mask & (episodes > 0)
         self.task.start(_lanes(starting), options)  # first, as it may refuse the options
         np.copyto(self._phases, _PARKED, where=mask)
-        np.copyto(self._counts[1], np.minimum(episodes, np.int64(_ENDLESS)), "unsafe", where=mask)
-        self._flags[:], self.task.rewards[:] = False, 0
+        episodes = np.minimum(episodes, np.int64(_ENDLESS))
+        np.copyto(self._episodes_left, episodes, "unsafe", where=mask)
+        self._terminated[:] = self._truncated[:] = self.task.rewards[:] = 0
+        self._span = self.num_envs - int(np.argmax((starting | (self._phases != _PARKED))[::-1]))
         self._mark_started(starting)
-        self._span = self.num_envs - int(np.argmax(self._phases[::-1] != _PARKED))
         self._started = True
         self._show()
         return self.task.observations.copy(), self._infos(mask)
@@ -101,24 +106,14 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._started:
             raise ResetNeeded("no episode is running: call reset() before step()")
-        task, lists, flags = self.task, self._lists, self._flags
-        stepping, restarting = self._lengths
-        lanes = lists[0, :stepping]
-        task.take(lanes, actions, self._action_shape)
-        task.step(lanes)
-        if restarting:
-            task.start(lists[1, :restarting])
-        self._lengths = _settle(
-            self._span,
-            self._max_steps,
-            task.outcomes,
-            task.rewards,
-            flags,
-            self._counts,
-            self._phases,
-            lists,
-        )
-        final = self._restart_at_once() if self._same_step and self._lengths[1] else None
+        task = self.task
+        task.take(self._playing, actions, self._action_shape)
+        task.step(self._playing)
+        if len(self._restarting):
+            task.start(self._restarting)
+        if self._settle(self._span):
+            self._relist()
+        final = self._restart_at_once() if self._same_step and len(self._restarting) else None
         infos = self._infos(self._everyone) if self.copy else self._own_infos
         if final:
             infos = infos | final
@@ -128,11 +123,11 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
             return (
                 task.observations.copy(),
                 task.rewards.copy(),
-                flags[0].copy(),
-                flags[1].copy(),
+                self._terminated.copy(),
+                self._truncated.copy(),
                 infos,
             )
-        return task.observations, task.rewards, flags[0], flags[1], infos
+        return task.observations, task.rewards, self._terminated, self._truncated, infos
 
     def render(self) -> Any:
         if not self._started:
@@ -173,8 +168,12 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
 
     def _mark_started(self, mask: Array) -> None:
         np.copyto(self._phases, _PLAYING, where=mask)
-        np.copyto(self._counts[0], 0, where=mask)
-        self._lengths = _list_lanes(self.num_envs, self._phases, self._lists)
+        np.copyto(self._steps, 0, where=mask)
+        self._relist()
+
+    def _relist(self) -> None:
+        playing, restarting = self._list_lanes(self._span)
+        self._playing, self._restarting = self._lists[0][:playing], self._lists[1][:restarting]
 
     def _restart_at_once(self) -> dict[str, Any]:
         """Restart the lanes that just ended, and return their last observations and infos."""
@@ -214,35 +213,41 @@ def _settle(
     max_steps: int,
     outcomes: Array,
     rewards: Array,
-    flags: Array,
-    counts: Array,
+    all_terminated: Array,
+    all_truncated: Array,
+    all_steps: Array,
+    episodes_left: Array,
     phases: Array,
-    lists: Array,
-) -> tuple[int, int]:
-    """Set the step's flags and the next step's phases. Having no branches, it vectorises."""
+) -> bool:
+    """Set the step's flags and the next step's phases, and return whether any phase changed.
+
+    Having no branches, it vectorises.
+    """
+    changed = False
     for lane in range(span):
-        phase, outcome, left = phases[lane], outcomes[lane], counts[1, lane]
+        phase, outcome, left = phases[lane], outcomes[lane], episodes_left[lane]
         stepped = phase == _PLAYING
-        steps = np.int32((counts[0, lane] + 1) * stepped)
+        steps = np.int32((all_steps[lane] + 1) * stepped)
         terminated = stepped & (outcome == TERMINATED)
         truncated = stepped & ((outcome == TRUNCATED) | (steps >= np.int32(max_steps)))
         ended = terminated | truncated
         left = np.int32(left - (ended & (left != _ENDLESS)))
         reward = rewards[lane]
         rewards[lane] = reward if stepped else 0.0
-        flags[0, lane], flags[1, lane] = terminated, truncated
-        counts[0, lane], counts[1, lane] = steps, left
+        all_terminated[lane], all_truncated[lane] = terminated, truncated
+        all_steps[lane], episodes_left[lane] = steps, left
         phases[lane] = (left > 0) * (_PLAYING + ended)
-    return _list_lanes(span, phases, lists)
+        changed |= ended | (phase == _RESTARTING)
+    return changed
 
 
 @kernel
-def _list_lanes(span: int, phases: Array, lists: Array) -> tuple[int, int]:
+def _list_lanes(span: int, phases: Array, to_step: Array, to_restart: Array) -> tuple[int, int]:
     """List the lanes to step and those to restart, and return how many there are of each."""
     playing = restarting = np.uint64(0)
     for lane in range(span):
         phase = np.uint64(phases[lane])
-        lists[0, playing] = lists[1, restarting] = lane
+        to_step[playing] = to_restart[restarting] = lane
         playing += phase & np.uint64(_PLAYING)
         restarting += phase >> np.uint64(1)
     return int(playing), int(restarting)

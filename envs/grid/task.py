@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array, kernel, subroutine
+from ...common.jit import Array, Primed, kernel, subroutine
 from ...common.random import below, noise_pack, random_bits
 from ...common.simd import WIDTH, aligned_zeros, load, multiply_add, store
 from ..core import Task
@@ -43,17 +43,17 @@ class Grid(Task):
         lane_state = (self.streams, states, self._moves, self.observations)
         features = aligned_zeros(*self.world.features.shape)
         features[:] = self.world.features
-        self._reset_arguments = (*lane_state, features, float(noise), given.size)
-        self._step_arguments = (
-            *self._reset_arguments,
-            *(given.action_noise, cells, self.actions, self.rewards, self.outcomes),
+        world = (*lane_state, features, float(noise), given.size)
+        self._reset = Primed(_reset, *world)
+        self._step = Primed(
+            _step, *world, given.action_noise, cells, self.actions, self.rewards, self.outcomes
         )
 
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
-        _reset(lanes, *self._reset_arguments)
+        self._reset(lanes)
 
     def step(self, lanes: Array) -> None:
-        _step(lanes, *self._step_arguments)
+        self._step(lanes)
 
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_walks(lanes, self.infos["state"], self.arguments.size, self._backdrop, frames)

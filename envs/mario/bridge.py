@@ -101,7 +101,8 @@ class Bridge(Game):
             np.ndarray(array.shape, array.dtype, memory, places[name])
             for name, array in arrays.items()
         )
-        self.scene, self.jvm = scene.Scene(*parts), jvm
+        self.use(scene.Scene(*parts))
+        self.jvm = jvm
 
     def _layout(self, places: dict[str, int]) -> str:
         numbers = places | {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...common.jit import Array, kernel
+from ...common.jit import Array, Primed, kernel
 from ...common.random import below
 from ..core import Task
 from .arguments import GameArguments
@@ -14,7 +14,7 @@ from .controls import KEYBOARD_HELP, action_for_keyboard, action_space, output_n
 from .enemy_motion import observe_enemy_motion
 from .observation import input_names, observation_space, report
 from .pixels import paint_games
-from .scene import CELL, START, TICKS_PER_TIME_UNIT, empty_scene
+from .scene import CELL, START, TICKS_PER_TIME_UNIT, Scene, empty_scene
 from .scripts import hop
 
 if TYPE_CHECKING:
@@ -41,8 +41,6 @@ class Game(Task):
         super().__init__(num_lanes, observation_space(*observed), action_space(discrete))
         self.arguments = given
         self.last_tick = given.time_limit * TICKS_PER_TIME_UNIT
-        self._offsets = tuple(range(-(given.view // 2), given.view // 2 + 1))
-        self.scene = empty_scene(num_lanes, columns)
         self.hints = {
             "return_range": (float(-start), float(CELL * columns - start)),
             "baseline": partial(hop, view=given.view, discrete=discrete),
@@ -55,9 +53,16 @@ class Game(Task):
         }
         types = {"x": float, "y": float, "distance": np.int64, "is_success": bool}
         self.infos = {key: np.zeros(num_lanes, dtype) for key, dtype in types.items()}
-        self._outputs: list[Array] = [self.observations, self.rewards, self.outcomes]
-        self._outputs += self.infos.values()
+        self._outputs = self.observations, self.rewards, self.outcomes, *self.infos.values()
         self.level_seeds = self.infos["level_seed"] = np.zeros(num_lanes, np.int64)
+        self.use(empty_scene(num_lanes, columns))
+
+    def use(self, scene: Scene) -> None:
+        """Play in these arrays from now on."""
+        self.scene, given = scene, self.arguments
+        sight = tuple(range(-(given.view // 2), given.view // 2 + 1)), given.motion, given.smooth
+        self._press = Primed(press, self.actions, scene.players)
+        self._observe = Primed(report, *scene[:3], *sight, *self._outputs)
 
     @abstractmethod
     def begin(self, lanes: Array, level: Any) -> None:
@@ -77,7 +82,7 @@ class Game(Task):
         self._report(lanes)
 
     def step(self, lanes: Array) -> None:
-        press(lanes, self.actions, self.scene.players)
+        self._press(lanes)
         self.advance(lanes)
         self._report(lanes)
 
@@ -90,11 +95,9 @@ class Game(Task):
         return draw_game(self.scene, lane, self.observations[lane], self.arguments)
 
     def _report(self, lanes: Array) -> None:
-        (players, creatures, tiles, _), given = self.scene, self.arguments
-        sight = self._offsets, given.motion, given.smooth
-        report(lanes, players, creatures, tiles, *sight, *self._outputs)
-        if given.enemy_motion:
-            observe_enemy_motion(lanes, players, creatures, self.observations)
+        self._observe(lanes)
+        if self.arguments.enemy_motion:
+            observe_enemy_motion(lanes, *self.scene[:2], self.observations)
 
     def _check_level_seeds(self, given: Any) -> Array:
         seeds, shape = np.asarray(given), self.level_seeds.shape

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ...common.jit import Array
+from ...common.jit import Array, Primed
 from .arguments import GameArguments
 from .formats import FormatName
 from .game import Game
@@ -34,6 +34,7 @@ class Platformer(Game):
         else:
             self._level = level = load_level(given.level_file, self._format)
             super().__init__(num_lanes, given, len(level.tiles), level.start[0])
+        self._tick = Primed(tick, *self.scene, self.last_tick)
 
     def begin(self, lanes: Array, level: Any) -> None:
         players, _, tiles, spawns = self.scene
@@ -48,7 +49,7 @@ class Platformer(Game):
         place_players(lanes, players, *(level.start if level else (START, START)))
 
     def advance(self, lanes: Array) -> None:
-        tick(lanes, *self.scene, self.last_tick)
+        self._tick(lanes)
 
     def _lay_out(self, lanes: Array, level: Level) -> None:
         players, _, tiles, spawns = self.scene

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array
+from ...common.jit import Array, Primed
 from ...common.simd import WIDTH, aligned_zeros
 from ..core import Task, TaskArguments
 from . import rules
@@ -60,7 +60,8 @@ class Maze(Task):
         places = self.infos["behavior"] = np.zeros((num_lanes, 2))
         self._trails = np.zeros((num_lanes, rules.TRAIL_LENGTH, 2), np.float32)
         self._scenery = Scenery(layout) if self.arguments.pixels else None
-        self._step_arguments = (
+        self._advance = Primed(
+            rules.advance,
             *(self.robots, *rules.geometry(layout), aligned_zeros(rules.BENCH_ROWS, WIDTH)),
             *(self._trails, self.actions, self.observations, self.rewards, self.outcomes),
             *(successes, places),
@@ -75,7 +76,7 @@ class Maze(Task):
         self.infos["behavior"][lanes] = self._trails[lanes, 0] = self.layout.start
 
     def step(self, lanes: Array) -> None:
-        rules.advance(lanes, *self._step_arguments)
+        self._advance(lanes)
 
     def paint(self, lanes: Array, frames: Array) -> None:
         assert self._scenery is not None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array
+from ...common.jit import Array, Primed
 from ..core import Task, TaskArguments
 from .physics import SCALES, START, advance
 from .pixels import paint_carts
@@ -45,13 +45,16 @@ class DoublePole(Task):
         }
         self.states = np.zeros((num_lanes, len(START) + 1))
         self._first_observation = np.divide(START, SCALES)[:width]
+        self._advance = Primed(
+            advance, self.states, self.actions, self.observations, self.rewards, self.outcomes
+        )
 
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
         self.states[lanes] = (*START, 0)
         self.observations[lanes] = self._first_observation
 
     def step(self, lanes: Array) -> None:
-        advance(lanes, self.states, self.actions, self.observations, self.rewards, self.outcomes)
+        self._advance(lanes)
 
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_carts(lanes, self.states, frames)

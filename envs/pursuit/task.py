@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array
+from ...common.jit import Array, Primed
 from ..core import Task
 from . import rules
 from .arguments import PursuitArguments
@@ -54,15 +54,18 @@ class Pursuit(Task):
         self._colours = body_colours(given.num_hunters)
         constants = rules.make_constants(given)
         self._trails = np.zeros((num_lanes, rules.TRAIL_LENGTH, given.num_hunters + 1, 2), np.int16)
-        self._world = (self.hunts, constants, self.streams, self.observations, self._trails)
-        self._step_arguments = (*self._world, self.actions, self.rewards, self.outcomes, successes)
+        world = (self.hunts, constants, self.streams, self.observations, self._trails)
+        self._scatter = Primed(rules.scatter, *world)
+        self._advance = Primed(
+            rules.advance, *world, self.actions, self.rewards, self.outcomes, successes
+        )
 
     def reset(self, lanes: Array, options: dict[str, Any] | None) -> None:
-        rules.scatter(lanes, *self._world)
+        self._scatter(lanes)
         self.infos["is_success"][lanes] = False
 
     def step(self, lanes: Array) -> None:
-        rules.advance(lanes, *self._step_arguments)
+        self._advance(lanes)
 
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_hunts(lanes, self.hunts, self._colours, frames)

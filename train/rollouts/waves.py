@@ -75,16 +75,18 @@ def play_wave(
     visits = np.zeros((shape[0], plan.num_states, interface.num_outputs), np.float32)
     sample = _Sample(observations[:used], networks, plan) if plan.wants_observations else None
     behaviors = Behaviors(used)
-    stepping, planned = used, int(quotas.sum())
+    stepping, planned, seen = used, int(quotas.sum()), observations[:used]
     for step in count(1):
         if allowance.spend(stepping):
             allowance.report(planned - int(counts[_LEFT].sum()))
-        actions = player.act(observations[:used], awake)
+        actions = player.act(seen, awake)
         if plan.num_states and not _count_visits(visits, infos["state"], actions, awake):
             raise ValueError(f'the env must give an info["state"] from 0 to {plan.num_states - 1}')
-        observations, rewards, terminated, truncated, infos = envs.step(actions)
+        buffer, rewards, terminated, truncated, infos = envs.step(actions)
+        if buffer is not observations:
+            observations, seen = buffer, buffer[:used]
         if explorer:
-            explorer.note(observations[:used], rewards, terminated, truncated)
+            explorer.note(seen, rewards, terminated, truncated)
         successes = infos.get("is_success", no_successes)
         tells_success |= successes is not no_successes
         if "behavior" in infos:
@@ -93,7 +95,7 @@ def play_wave(
         if stepping < 0:
             break
         if sample and step >= sample.due:
-            sample.take(observations[:used], awake, step)
+            sample.take(seen, awake, step)
 
     allowance.ended += planned
     if not np.isfinite(totals).all():
