@@ -51,7 +51,7 @@ def evaluate(
     wrappers: Wrappers | None = None,
     episodes: int | None = None,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     max_seconds: float | None = None,
 ) -> Evaluation:

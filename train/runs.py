@@ -52,7 +52,7 @@ def train(
     seed: int = 0,
     start: Source | None = None,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     callback: Callback | None = None,
     progress: bool = True,
@@ -70,7 +70,8 @@ def train(
             "champion", or each "generation-best".
         start: a policy to search from: also a run, a folder, a file, or a shipped policy's id.
         out: a folder for the run. Without one, nothing is written.
-        jobs: processes to play episodes in. The result is the same for any number.
+        jobs: processes to play episodes in. By default, an env given by its id gets idle cores
+            where they pay. The result is the same for any number.
         scheduler: the address of a Dask scheduler, whose workers play the episodes instead.
         callback: called with the run after each generation. Returning True ends the run.
     """
@@ -119,7 +120,7 @@ def resume(
     wrappers: Wrappers | None = None,
     fitness: Callable[[Any], Any] | None = None,
     agent: AgentLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     callback: Callback | None = None,
     progress: bool = True,

@@ -10,8 +10,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from multiprocessing import Pipe
+from multiprocessing import Pipe, parent_process
 from typing import Any
+
+import psutil
 
 MAX_JOBS = 1024
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -63,14 +65,34 @@ class Pool:
         future.add_done_callback(self._unfinished.discard)
         return future
 
-    def close(self) -> None:
-        """End the workers, without waiting for their tasks."""
-        if is_busy := not all(future.done() for future in self._unfinished.copy()):
+    def close(self, has_envs: bool = True) -> None:
+        """End the workers, without waiting for their tasks. With no envs to close, at once."""
+        is_busy = not all(future.done() for future in self._unfinished.copy())
+        if is_busy and has_envs:
             self._give_order.send("leave")
             self._still_open.close()
             with suppress(BrokenPipeError):  # how Windows says that the last worker has let go
                 self._all_closed.poll(_SECONDS_TO_CLOSE)
-        self._executor.shutdown(kill_workers=is_busy)
+        self._executor.shutdown(kill_workers=is_busy or not has_envs)
+
+
+class Spare:
+    """What the machine has to spare, by what its cores did since the last look."""
+
+    def __init__(self) -> None:
+        self._idle, self._time = psutil.cpu_times().idle, time.monotonic()
+
+    def processes(self, started: int) -> int:
+        """How many more like this one can run, where it has `started` so many already."""
+        from loky import cpu_count
+
+        if parent_process():  # whoever started this one has shared out the cores
+            return 0
+        idle, now = psutil.cpu_times().idle, time.monotonic()
+        cores = round((idle - self._idle) / (now - self._time))
+        self._idle, self._time = idle, now
+        room = psutil.virtual_memory().available // (2 * psutil.Process().memory_info().rss)
+        return int(min(cores, room, cpu_count() - 1 - started))
 
 
 def _settle_in(parent: int, order: Any, still_open: Any) -> None:
@@ -100,8 +122,6 @@ def _settle_in(parent: int, order: Any, still_open: Any) -> None:
 
 def _is_alive(parent: int) -> bool:
     """`os.getppid` would not do: on Windows it goes on naming a parent that has died."""
-    import psutil
-
     try:
         return bool(psutil.Process(parent).status() != psutil.STATUS_ZOMBIE)
     except psutil.NoSuchProcess:

@@ -25,7 +25,7 @@ MaxSteps = Annotated[int | None, Option(help="End before training uses more env 
 MaxSeconds = Annotated[float | None, Option(help="End after this long in all.")]
 Target = Annotated[float | None, Option(help="End when the champion's mean return is this.")]
 Seed = Annotated[int, Option(help="Fixes the result.")]
-Jobs = Annotated[int, Option(help="Processes to play episodes in.")]
+Jobs = Annotated[int | None, Option(help="Processes to play in; by default, what pays.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
 Wrappers = Annotated[

@@ -30,7 +30,7 @@ def evaluate(
     env_id: OtherEnv = None,
     env: EnvPairs = None,
     wrappers: Wrappers = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:

@@ -68,7 +68,7 @@ def train(
     out: Annotated[
         Path | None, Option(help="The run folder; by default a new one in runs/.")
     ] = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     gif: Annotated[bool, Option("--gif", help="Also record the champion.")] = False,
     quiet: Quiet = False,
@@ -123,7 +123,7 @@ def resume(
     agent: Annotated[
         str | None, Option(metavar="MODULE:CLASS", help="The run's own, again.")
     ] = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
@@ -147,7 +147,7 @@ def resume(
     _sum_up(run, RunFolder(folder), jobs, scheduler)
 
 
-def _sum_up(run: Run, folder: RunFolder, jobs: int, scheduler: str | None) -> None:
+def _sum_up(run: Run, folder: RunFolder, jobs: int | None, scheduler: str | None) -> None:
     if not run.metrics:
         command = runs.resume_command(folder.path, run.config)
         raise ValueError(f"no generation ended within --max-seconds: allow more, with {command}")

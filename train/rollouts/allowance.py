@@ -7,6 +7,8 @@ from math import inf
 
 from numba.core import event
 
+from .results import Results
+
 _REPORT_SECONDS = 0.25
 _compiling = event.TimingListener()
 event.register("numba:compile", _compiling)
@@ -41,6 +43,14 @@ class Allowance:
             raise LimitReached("max_seconds")
         is_first, self._next_look = not self._next_look, now + _REPORT_SECONDS
         return not is_first
+
+    def pay(self, part: Results) -> Results:
+        """Count episodes that another process has played."""
+        is_due = self.spend(int(part.steps.sum()))
+        self.ended += len(part.steps) * int(part.episodes.sum())
+        if is_due:
+            self.report()
+        return part
 
     def report(self, more: int = 0) -> None:
         """Tell of the episodes that have `ended`, and of `more`."""

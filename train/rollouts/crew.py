@@ -3,28 +3,22 @@
 import atexit
 import pickle
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, product
 from uuid import uuid4
-
-import numpy as np
 
 from ...agents.networks import Networks
 from ..executor import Executor, Task, WorkerDied
 from ..provenance import check_same_files
 from ..workers import pickled
 from .allowance import Allowance, LimitReached
+from .pieces import Pieces
 from .problem import Problem, Stage
 from .results import Plan, Results
 
 _PIECES_EACH = 8  # for a worker, so that all end together; a native env pays for each piece's tail
 _MAX_DEATHS = 3  # of the workers of one piece, which is then the cause
-
-_Tile = tuple[int, int]
-"""A piece's place: its span of networks, and its span of lanes."""
 
 
 class Crew:
@@ -38,60 +32,40 @@ class Crew:
 
     def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         """As `Stage.play`."""
-        pieces = self._executor.width * self._pieces_each
-        rows = [networks[span] for span in _spans(len(networks), pieces)]
-        columns = [plan.part(span) for span in _spans(len(plan.seeds), pieces // len(rows))]
-        tiles = list(product(range(len(rows)), range(len(columns))))
-        parts: dict[_Tile, Results] = {}
-        deaths: dict[_Tile, int] = defaultdict(int)
+        pieces = Pieces(networks, plan, self._executor.width * self._pieces_each)
+        parts: dict[int, Results] = {}
+        deaths = [0] * len(pieces)
         errors: list[BaseException] = []
 
-        def missing(problem: bytes | None) -> Iterator[tuple[_Tile, Task]]:
-            for row, column in tiles:
-                if (row, column) not in parts and not errors:
+        def missing(problem: bytes | None) -> Iterator[tuple[int, Task]]:
+            for index, piece in enumerate(pieces):
+                if index not in parts and not errors:
                     # Another machine's clock may differ, so the deadline travels as time left.
                     left = allowance.deadline - time.time()
                     theirs = replace(allowance, on_progress=None, deadline=left)
-                    piece = rows[row], columns[column], theirs
-                    yield (row, column), partial(_play_piece, self._name, problem, *piece)
+                    yield index, partial(_play_piece, self._name, problem, *piece, theirs)
 
         problem = None if self._is_known else self._problem
-        while len(parts) < len(tiles):
+        while len(parts) < len(pieces):
             # After an error, the pieces that have begun are waited for, so the workers stay usable.
-            for tile, part in self._executor.run(missing(problem)):
+            for index, part in self._executor.run(missing(problem)):
                 if isinstance(part, Results):
-                    parts[tile] = part
-                    errors += _paid(allowance, part)
+                    try:
+                        parts[index] = allowance.pay(part)
+                    except LimitReached as reached:
+                        errors.append(reached)
                 elif part is not None:
-                    deaths[tile] += 1
-                    if not isinstance(part, WorkerDied) or deaths[tile] == _MAX_DEATHS:
+                    deaths[index] += 1
+                    if not isinstance(part, WorkerDied) or deaths[index] == _MAX_DEATHS:
                         errors.append(part)
             if errors:
                 raise errors[0]
             problem, self._is_known = self._problem, True
-        lanes = range(len(columns))
-        by_row = [Results.join([parts[row, k] for k in lanes], axis=1) for row in range(len(rows))]
-        return Results.join(by_row, axis=0)
+        return pieces.joined([parts[index] for index in range(len(pieces))])
 
     def close(self) -> None:
         """Have the workers close their envs, and let them go."""
         self._executor.close(farewell=partial(_close_stages, self._name))
-
-
-def _spans(size: int, pieces: int) -> list[slice]:
-    edges = np.linspace(0, size, min(pieces, size) + 1).astype(int).tolist()
-    return [slice(*pair) for pair in pairwise(edges)]
-
-
-def _paid(allowance: Allowance, part: Results) -> list[LimitReached]:
-    """Count a piece, and return the limit that it has reached, if any."""
-    try:
-        allowance.spend(int(part.steps.sum()))
-    except LimitReached as reached:
-        return [reached]
-    allowance.ended += len(part.steps) * int(part.episodes.sum())
-    allowance.report()
-    return []
 
 
 _idle_stages: dict[str, list[Stage]] = {}

@@ -33,6 +33,8 @@ class Problem(ABC):
     reward_threshold: float | None = None
     is_native = False
     """Whether the env's own vector form plays everything. It must give each lane a seed."""
+    is_stock = False
+    """Whether an id and plain values say all about it, so that any process may play it unasked."""
     may_never_end = False
     has_rewards = False
     """Whether each step has one, as a policy gradient needs."""

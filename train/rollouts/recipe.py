@@ -1,5 +1,6 @@
 """How to make an env, and what the trainer needs to know about it."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
@@ -52,6 +53,7 @@ class Recipe(Problem):
         self.metadata, self.interface = found.metadata, found.interface
         self.reward_threshold, self._identity = found.reward_threshold, found.identity
         self.may_never_end = not (found.has_time_limit or self.is_native)
+        self.is_stock = not self.wrappers and _is_stock(self.source, self._kwargs)
         self.capacity = _NATIVE_LANES if self.is_native else found.copies
         """The most lanes to play at once. No result depends on it."""
         self.max_lanes = _NATIVE_LANES if self.is_native else MAX_COPIES
@@ -151,6 +153,17 @@ class Recipe(Problem):
             with self.make() as probe:
                 check_episodes_end(probe, allowance or Allowance())
         return EnvLanes(self.make, self.capacity, self.interface, guarded=self.may_never_end)
+
+
+def _is_stock(source: Any, kwargs: dict[str, Any]) -> bool:
+    """A class in the user's script, or an object as an argument, may change as a run goes."""
+    if not isinstance(source, EnvSpec) or str(source.entry_point).startswith("__main__:"):
+        return False
+    try:
+        json.dumps([source.entry_point, source.kwargs | kwargs])
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def _function_named(env: EnvLike) -> Any:

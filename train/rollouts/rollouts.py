@@ -12,6 +12,7 @@ from ...common.jit import Array
 from ..workers import check_jobs
 from .allowance import Allowance
 from .crew import Crew
+from .helpers import Helpers
 from .lanes import MaskedLanes
 from .problem import Problem, Stage
 from .recipe import Recipe
@@ -36,11 +37,15 @@ class Purpose(IntEnum):
 class Rollouts:
     """Plays batches of networks in an env, every network on the same episodes."""
 
-    def __init__(self, recipe: Problem, jobs: int = 1, scheduler: str | None = None) -> None:
-        check_jobs(jobs)
-        is_spread = (jobs > 1 or scheduler) and not recipe.is_relative
+    def __init__(self, recipe: Problem, jobs: int | None = 1, scheduler: str | None = None) -> None:
+        """`jobs=None` uses idle cores, if the problem is not the user's own code."""
+        check_jobs(1 if jobs is None else jobs)
         self.recipe = recipe
-        self._stage: Stage = Crew(recipe, jobs, scheduler) if is_spread else recipe.open()
+        self._stage: Stage
+        if (scheduler or (jobs or 1) > 1) and not recipe.is_relative:
+            self._stage = Crew(recipe, jobs or 1, scheduler)
+        else:
+            self._stage = Helpers(recipe) if jobs is None and recipe.is_stock else recipe.open()
 
     def play(
         self,
