@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from math import isnan
 from pathlib import Path
@@ -12,16 +13,27 @@ import psutil
 
 import tweann  # noqa: F401
 
-from . import cores, env_steps, evolution, functions, mario_speed, output, scaling, start_up
+from . import (
+    cores,
+    defaults,
+    env_steps,
+    evolution,
+    functions,
+    mario_speed,
+    output,
+    scaling,
+    start_up,
+)
 from .timing import Comparison
 
-PARTS = ["envs", "evolution", "functions", "output", "start-up", "mario", "cores", "scaling"]
+PARTS = ["envs", "evolution", "functions", "output", "start-up", "mario", "cores"]
+TABLES = {"defaults": defaults, "scaling": scaling}
 
 
 def main() -> None:
     """Run the chosen parts."""
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=[*PARTS, *TABLES], default=[*PARTS, *TABLES])
     parser.add_argument("--tensorneat", metavar="PYTHON", help="an interpreter that has TensorNEAT")
     options = parser.parse_args()
     os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
@@ -31,8 +43,9 @@ def main() -> None:
         ratio = f"{theirs / ours:,.0f}" if theirs > 20 * ours else f"{theirs / ours:.2f}"
         versus = "| |" if isnan(theirs) else f"{peer} | {_duration(theirs)} | **{ratio}**"
         print(f"| {job} | {_duration(ours)} | {versus} |", flush=True)
-    if "scaling" in options.only:
-        print(*("", *scaling.measure()), sep="\n")
+    for name, table in TABLES.items():
+        if name in options.only:
+            print(*("", *table.measure()), sep="\n", flush=True)
 
 
 def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparison]:
@@ -43,10 +56,7 @@ def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparis
         process.cpu_affinity(process.cpu_affinity()[:1])
     tensorneat = {}
     if interpreter:
-        printed = subprocess.check_output(
-            [interpreter, "-P", Path(__file__).with_name("tensorneat_jobs.py")]
-        )
-        tensorneat = json.loads(printed.splitlines()[-1])
+        tensorneat = _run_tensorneat(interpreter)
     if "envs" in parts:
         yield from env_steps.measure()
     if "evolution" in parts:
@@ -61,6 +71,17 @@ def _comparisons(parts: list[str], interpreter: str | None) -> Iterator[Comparis
         yield from map(Comparison._make, mario_speed.measure())
 
 
+def _run_tensorneat(interpreter: str) -> dict[str, float]:
+    """Its second start finds what the first compiled in JAX's cache, as ours does in numba's."""
+    command = [interpreter, "-P", Path(__file__).with_name("tensorneat_jobs.py")]
+    with tempfile.TemporaryDirectory() as cache:
+        cold, warm = (
+            json.loads(subprocess.check_output([*command, cache, *only]).splitlines()[-1])
+            for only in ([], ["start-up"])
+        )
+    return cold | {"later start-up": warm["start-up"]}
+
+
 def _duration(seconds: float) -> str:
     scale, unit = next(
         (pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0]),
@@ -69,4 +90,5 @@ def _duration(seconds: float) -> str:
     return f"{seconds / scale:.3g} {unit}"
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,29 +1,69 @@
-"""Two processes against one, by the wall clock, start-up included."""
+"""Two cores against one, by the wall clock, the other processes' start-up included."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
-from tweann.train import train
+from distributed import LocalCluster
+
+from tweann.train import evolve, train
 from tweann.train.study import load_study, run_study
 
+from .evolution import PROTOCOL, peer_protocol
 from .timing import Comparison, wall_seconds
+
+RUNS = [
+    ("Platformer-v0", "neat", 60),
+    ("ContinuousPursuit-v0", "neat", 30),
+    ("Hopper-v5", "neat", 6),
+    ("Hopper-v5", "auto", 70),
+]
+"""Each with the generations that take one job ten to twenty seconds."""
 
 
 def measure() -> Iterator[Comparison]:
-    """One run's rollouts on a slow third-party env, and a study's runs."""
+    """Single runs with the default `jobs`, a Dask cluster, and a study's runs."""
+    for env_id, agent, generations in RUNS:
+        train(env_id, agent, max_seconds=1, jobs=1, progress=False)  # compiles
+        run = partial(train, env_id, agent, generations=generations, progress=False)
+        yield _against_one_job(f"{agent} on {env_id}, default jobs", run)
 
-    def one_run(jobs: int) -> None:
-        train("BipedalWalker-v3", "neat", generations=2, episodes=1, jobs=jobs, progress=False)
+    run = partial(train, "KalyanGrid-v0", "neat-behavior", **PROTOCOL)
+    run()
+    job = "the first paper's protocol, default jobs"
+    yield Comparison(job, "neat-python (extrapolated)", wall_seconds(run), peer_protocol())
 
-    def study(jobs: int) -> None:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        run = partial(evolve, _slow, inputs=2, outputs=1, generations=5, progress=False)
+        there = {"scheduler": cluster.scheduler_address}
+        run(**there, generations=1)  # a cluster's workers are running already
+        yield _against_one_job("neat on a function of 20 ms, two Dask workers", run, **there)
+
+    def study(jobs: int | None = None) -> None:
         with tempfile.TemporaryDirectory() as out:
-            run_study(load_study("niching-curves", seeds=12), out, jobs=jobs, progress=False)
+            run_study(load_study("niching-curves", seeds=3), out, jobs=jobs, progress=False)
 
-    for job, work in {
-        "neat on BipedalWalker-v3, two jobs": one_run,
-        "a study, two jobs": study,
-    }.items():
-        yield Comparison(
-            job, "one job", wall_seconds(partial(work, 2)), wall_seconds(partial(work, 1))
-        )
+    yield _against_one_job("a study of 54 runs, default jobs", study)
+
+
+def _against_one_job(job: str, run: Any, **spread: Any) -> Comparison:
+    policies = []
+
+    def timed(**how: Any) -> float:
+        return wall_seconds(lambda: policies.append(getattr(run(**how), "policy", None)))
+
+    ours, theirs = timed(**spread), timed(jobs=1)
+    assert policies[0] == policies[1]
+    return Comparison(job, "one job", ours, theirs)
+
+
+def _slow(net: Any) -> float:
+    """It computes, as a sleep would need no second core."""
+    end = time.thread_time() + 0.02
+    while time.thread_time() < end:
+        pass
+    return float(-abs(net((0, 1))[0] - 1))

@@ -12,7 +12,6 @@ from .timing import Comparison, cpu_seconds, race
 
 def measure() -> Iterator[Comparison]:
     """Each env singly, in a batch, and drawn."""
-    tag = _tag()
     for job, peer, ours, theirs in [
         (
             "gridworld step",
@@ -26,8 +25,13 @@ def measure() -> Iterator[Comparison]:
             batch_step("KalyanGrid-v0"),
             batch_step("CartPole-v1"),
         ),
-        ("pursuit step", "mpe2 simple_tag", single_step("ContinuousPursuit-v0"), tag),
-        ("pursuit step, 1,024 lanes", "mpe2 simple_tag", batch_step("ContinuousPursuit-v0"), tag),
+        ("pursuit step", "mpe2 simple_tag", single_step("ContinuousPursuit-v0"), _tag()),
+        (
+            "pursuit step, 1,024 lanes",
+            "native CartPole-v1",
+            batch_step("ContinuousPursuit-v0"),
+            batch_step("CartPole-v1"),
+        ),
         (
             "double pole step",
             "CartPole-v1",

@@ -24,11 +24,13 @@ XOR_CASES, XOR_ANSWERS = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]], [0, 1
 
 def measure(tensorneat: dict[str, float]) -> Iterator[Comparison]:
     """`tensorneat` holds that peer's times, if it was run."""
-    protocol = partial(cpu_seconds, partial(train, "KalyanGrid-v0", "neat-behavior", **PROTOCOL))
+    protocol = partial(
+        cpu_seconds, partial(train, "KalyanGrid-v0", "neat-behavior", jobs=1, **PROTOCOL)
+    )
     yield Comparison(
         "the first paper's protocol",
         "neat-python (extrapolated)",
-        *race(protocol, _peer_protocol, 3),
+        *race(protocol, peer_protocol, 3),
     )
 
     _xor(0)
@@ -76,7 +78,7 @@ class PlainGrid:
         return total
 
 
-def _peer_protocol() -> float:
+def peer_protocol() -> float:
     """From 3 first-generation genomes, which are the smallest, and with reproduction left out."""
     grid, networks = PlainGrid(), neat_python.networks(neat_python.population(64, 2, 3))
     seconds = cpu_seconds(lambda: [grid.play(network) for network in networks for _ in range(1000)])
@@ -131,7 +133,7 @@ def _pursuit() -> float:
     runs = []
     protocol = {"generations": 2, "episodes": 10, "test_episodes": 20, "progress": False}
     seconds = cpu_seconds(
-        lambda: runs.append(train("ContinuousPursuit-v0", "seamless", **protocol))
+        lambda: runs.append(train("ContinuousPursuit-v0", "seamless", jobs=1, **protocol))
     )
     return seconds / float(
         runs[0].metrics[-1]["env_steps"]

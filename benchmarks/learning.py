@@ -104,7 +104,7 @@ def _fit_xor(settings: dict[str, Any], seed: int) -> tuple[int, bool]:
 def _balance_briefly(velocities: bool, seed: int) -> tuple[int, bool]:
     arguments = {"velocities": velocities, "max_episode_steps": 1000}
     options: dict[str, Any] = {"target_return": 1000, "max_episodes": 30_000, "progress": False}
-    run = train("DoublePole-v0", "mbeann", env_kwargs=arguments, seed=seed, **options)
+    run = train("DoublePole-v0", "mbeann", env_kwargs=arguments, seed=seed, jobs=1, **options)
     return _cost(run), run.ending == "target_return"
 
 
@@ -142,7 +142,7 @@ def speed() -> None:
     ]:
         train(env_id, "ppo", generations=2, progress=False)  # compiles
         began = time.process_time()
-        run = train(env_id, "ppo", max_steps=total, progress=False)
+        run = train(env_id, "ppo", max_steps=total, jobs=1, progress=False)
         ours = run.metrics[-1]["env_steps"] / (time.process_time() - began)
         shape = {"n_steps": steps // envs.num_envs, "batch_size": minibatch, "n_epochs": epochs}
         model = PPO("MlpPolicy", envs, learning_rate=0.001, seed=0, **shape)
@@ -182,23 +182,26 @@ def _we_solve(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float
         target_return=threshold,
         max_seconds=CONTROL_SECONDS,
         seed=seed,
+        jobs=1,
         progress=False,
     )
     return time.process_time() - began, evaluate(run.policy, env_id).mean_return
 
 
 def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float]:
-    """One episode a genome. A best that reaches the threshold must do so on 10, then 90 more."""
+    """A best genome that reaches the threshold must do so on 10 episodes, then on 90 more."""
     env: Any = gym.make(env_id)
     is_choice, seeds = isinstance(env.action_space, gym.spaces.Discrete), count(seed * 10**7)
     outputs = int(env.action_space.n) if is_choice else env.action_space.shape[0]
-    generation = neat_python.population(env.observation_space.shape[0], outputs, 150, seed)
+    inputs, example = env.observation_space.shape[0], neat_python.LANDER_EXAMPLE
+    generation = neat_python.population(inputs, outputs, 150, seed, **example)
+    episodes = 5 if env_id == "LunarLander-v3" else 1  # as in the example
 
     def play(network: Any) -> float:
         (observation, _), total, ended = env.reset(seed=next(seeds)), 0.0, False
         while not ended:
             values = network.activate(observation.tolist())
-            action = values.index(max(values)) if is_choice else 2 * np.float32(values) - 1
+            action = values.index(max(values)) if is_choice else np.float32(values)
             observation, reward, terminated, truncated, _ = env.step(action)
             total, ended = total + reward, terminated or truncated
         return total
@@ -206,7 +209,7 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
     began = time.process_time()
     while True:
         networks = neat_python.networks(generation)
-        fitness = [play(network) for network in networks]
+        fitness = [mean(play(network) for _ in range(episodes)) for network in networks]
         best = networks[int(np.argmax(fitness))]
         rounds = (mean(play(best) for _ in range(size)) >= threshold for size in (10, 90))
         if (

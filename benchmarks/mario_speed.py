@@ -26,7 +26,7 @@ def measure() -> list[tuple[str, str, float, float]]:
     bridge, platformer = _batch("MarioAI-v0", 64, STEPS), _batch("Platformer-v0", 1024, 5 * STEPS)
     return [
         ("MarioAI-v0 step, 64 lanes", "the same game inside the JVM", bridge, inside),
-        ("Platformer-v0 step, 1,024 lanes", "MarioAI-v0, 64 lanes", platformer, bridge),
+        ("Platformer-v0 step, 1,024 lanes", "the Java game inside the JVM", platformer, inside),
     ]
 
 

@@ -32,7 +32,7 @@ def search(name: str, seeds: range) -> None:
     costs, seconds = [], []
     for seed in seeds:
         began = time.process_time()
-        run = train("Maze-v0", agent, max_episodes=EVALUATIONS, seed=seed, **options)
+        run = train("Maze-v0", agent, max_episodes=EVALUATIONS, seed=seed, jobs=1, **options)
         seconds.append(time.process_time() - began)
         costs += [run.metrics[-1]["episodes"]] * (run.ending == "target_return")
         print("+" if run.ending == "target_return" else "-", end="", flush=True)

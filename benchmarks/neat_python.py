@@ -1,4 +1,4 @@
-"""neat-python as a peer, with the values of its own XOR example."""
+"""neat-python as a peer, with the values of its own examples."""
 
 import configparser
 import random
@@ -9,9 +9,25 @@ from typing import Any
 
 import neat
 
+LANDER_EXAMPLE = {
+    "initial_connection": "partial_direct 0.5",
+    "compatibility_weight_coefficient": 1,
+    **dict.fromkeys(["conn_add_prob", "node_add_prob"], 0.15),
+    **dict.fromkeys(["conn_delete_prob", "node_delete_prob", "response_mutate_rate"], 0.1),
+    **dict.fromkeys(["activation_default", "activation_options"], "clamped"),
+    **dict.fromkeys(["bias_replace_rate", "weight_replace_rate"], 0.02),
+    **dict.fromkeys(["bias_mutate_power", "weight_mutate_power"], 0.4),
+    "bias_mutate_rate": 0.8,
+    "response_mutate_power": 0.01,
+    "stagnation": {"species_fitness_func": "mean", "max_stagnation": 15, "species_elitism": 4},
+}
+"""Where its example for a Gymnasium control task differs from that for XOR."""
 
-def population(inputs: int, outputs: int, size: int, seed: int = 0, **genome: Any) -> Any:
-    """A first generation, fully connected."""
+
+def population(
+    inputs: int, outputs: int, size: int, seed: int = 0, stagnation: Any = None, **genome: Any
+) -> Any:
+    """A first generation, by default that of its XOR example."""
     numbers = {"init_mean": 0, "init_stdev": 1, "init_type": "gaussian", "max_value": 30}
     numbers |= {"min_value": -30, "mutate_power": 0.5, "mutate_rate": 0.8, "replace_rate": 0.1}
     fixed = {
@@ -52,11 +68,8 @@ def population(inputs: int, outputs: int, size: int, seed: int = 0, **genome: An
             "NEAT": run | {"reset_on_extinction": True, "no_fitness_termination": True},
             "DefaultGenome": genes | genome,
             "DefaultSpeciesSet": {"compatibility_threshold": 3},
-            "DefaultStagnation": {
-                "species_fitness_func": "max",
-                "max_stagnation": 20,
-                "species_elitism": 2,
-            },
+            "DefaultStagnation": stagnation
+            or {"species_fitness_func": "max", "max_stagnation": 20, "species_elitism": 2},
             "DefaultReproduction": {"elitism": 2, "survival_threshold": 0.2, "min_species_size": 2},
         }
     )

@@ -17,14 +17,12 @@ _TENFOLD = {
 
 def measure() -> Iterator[str]:
     """Lines of a table. Each run is a fresh interpreter."""
-    yield "| Ten times the | Agent | Time | Peak memory |\n|---|---|---|---|"
-    for agent in ("neat-behavior", "auto"):
+    yield "| Time, memory | Population | Episodes | Inputs | Generations |\n|---|---|---|---|---|"
+    for agent in ("neat-behavior", "neat-novelty", "mbeann", "auto", "ppo"):
         usual = _cost(agent, **_USUAL)
-        for key, value in _TENFOLD.items():
-            seconds, megabytes = _cost(agent, **_USUAL | {key: value})
-            name = "inputs" if key == "size" else key
-            growth = f"x{seconds / usual[0]:.1f} | x{megabytes / usual[1]:.1f}"
-            yield f"| {name} | `{agent}` | {growth} |"
+        costs = (_cost(agent, **_USUAL | {key: value}) for key, value in _TENFOLD.items())
+        cells = [f"x{time / usual[0]:.1f}, x{memory / usual[1]:.1f}" for time, memory in costs]
+        yield f"| `{agent}` | {' | '.join(cells)} |"
     protocol = f"train('KalyanGrid-v0', 'neat-behavior', **{PROTOCOL})"
     pursuit = "train('ContinuousPursuit-v0', 'seamless', generations=3, episodes=10)"
     yield ""
@@ -41,6 +39,8 @@ def _cost(agent: str, population: int, episodes: int, size: int, generations: in
     arguments = {"env_kwargs": {"size": size, "max_episode_steps": 3}, "episodes": episodes}
     fixed_size = {"max_population": population, "learners": "evolution"} if agent == "auto" else {}
     arguments |= {"settings": {"population": population} | fixed_size}
+    if agent == "ppo":  # it has one network, and its batch stands in for a population
+        arguments |= {"settings": {}, "episodes": episodes * population}
     call = f"train('KalyanGrid-v0', {agent!r}, progress=False, **{arguments}, generations="
     return with_peak_memory(
         f"import time; from tweann.train import train; {call}2); began = time.process_time(); "

@@ -21,11 +21,11 @@ def measure(tensorneat: dict[str, float]) -> Iterator[Comparison]:
         "gymnasium",
         *race(partial(timed, "import tweann"), partial(timed, "import gymnasium")),
     )
-    peer = ("TensorNEAT", tensorneat["start-up"]) if tensorneat else ("", float("nan"))
+    cold, warm = (tensorneat.get(key, float("nan")) for key in ("start-up", "later start-up"))
     for agent in ("auto", "neat-behavior"):
         with tempfile.TemporaryDirectory() as cache:
             run = partial(
                 timed, _FIRST_GENERATION.format(agent), os.environ | {"NUMBA_CACHE_DIR": cache}
             )
-            yield Comparison(f"start-up of {agent}, compiling", peer[0], run(), peer[1])
-            yield Comparison(f"start-up of {agent}, later", peer[0], min(run(), run()), peer[1])
+            yield Comparison(f"start-up of {agent}, compiling", "TensorNEAT", run(), cold)
+            yield Comparison(f"start-up of {agent}, later", "TensorNEAT", min(run(), run()), warm)

@@ -101,7 +101,8 @@ def run(task: Task, agent: str, seed: int) -> tuple[float, float]:
                 "test_every": 10,
                 "callback": lambda _: time.process_time() - began > most,
             }
-        policy = train(env, agent, env_kwargs=kwargs, seed=seed, progress=False, **options).policy
+        options |= {"jobs": 1, "progress": False}  # the seconds are this process's
+        policy = train(env, agent, env_kwargs=kwargs, seed=seed, **options).policy
     seconds = time.process_time() - began
     if env == "Platformer-v0" and os.environ.get("TWEANN_MARIO_CLASSPATH"):
         env = "MarioAI-v0"

@@ -1,6 +1,10 @@
-"""TensorNEAT on the CPU. Runs in an interpreter that has it, and prints CPU seconds as JSON."""
+"""TensorNEAT on the CPU. Runs in an interpreter that has it, and prints CPU seconds as JSON.
+
+Its arguments are a folder for JAX's cache, and "start-up" to measure only that.
+"""
 
 import json
+import sys
 import time
 from statistics import median
 
@@ -8,14 +12,14 @@ import jax
 from tensorneat import algorithm, common, genome, pipeline, problem
 
 
-def xor() -> tuple[float, float]:
+def xor(seeds: int) -> tuple[float, float]:
     """Start-up, and the median time to a summed squared error of 0.1 after it."""
     genes = genome.DefaultGenome(
         2, 1, max_nodes=10, max_conns=20, output_transform=common.ACT.sigmoid
     )
     search = pipeline.Pipeline(algorithm.NEAT(genes, pop_size=150), problem.XOR())
     step, start_up, times = jax.jit(search.step), 0.0, []
-    for seed in range(20):
+    for seed in range(seeds):
         search.seed = seed
         state = search.setup()
         jax.block_until_ready(step(step(state)[0]))
@@ -46,5 +50,10 @@ def reproduction() -> float:
 
 
 if __name__ == "__main__":
-    start_up, solving = xor()
-    print(json.dumps({"start-up": start_up, "xor": solving, "reproduction": reproduction()}))
+    jax.config.update("jax_compilation_cache_dir", sys.argv[1])
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    if "start-up" in sys.argv:
+        print(json.dumps({"start-up": xor(1)[0]}))
+    else:
+        start_up, solving = xor(20)
+        print(json.dumps({"start-up": start_up, "xor": solving, "reproduction": reproduction()}))
