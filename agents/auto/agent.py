@@ -23,7 +23,9 @@ class Auto(Agent[AutoSettings]):
     def _begin(self, start: Networks | None) -> None:
         self.learners = [self._new(kind, start) for kind in (EVOLUTION, GRADIENT)]
         self._picks: list[Networks | None] = [None, None]
-        self._turns = Turns(owed=-_HEAD_START * self.learners[GRADIENT].steps)
+        self._step_efforts = 1, _NATIVE_EFFORT if self.metadata.get("parks_lanes") else 1
+        batch = self.learners[GRADIENT].steps * self._step_efforts[GRADIENT]
+        self._turns = Turns(owed=-_HEAD_START * batch)
         self._played = EVOLUTION
 
     def _new(self, kind: int, start: Networks | None) -> Any:
@@ -79,8 +81,7 @@ class Auto(Agent[AutoSettings]):
             # What the generation's best is worth, once its luck is taken off.
             mean, best = float(fitness.mean()), float(fitness.max())
             level = mean + (experience.reliability or 0) * (best - mean)
-            is_dear = played == GRADIENT and self.metadata.get("parks_lanes")
-            effort = experience.steps * (_NATIVE_EFFORT if is_dear else 1)
+            effort = experience.steps * self._step_efforts[played]
             if self._turns.advance(level, best, effort, self.settings.hands_over):
                 taker = self._turns.current
                 self.learners[taker] = self._new(taker, self._picks[1 - taker])
@@ -93,12 +94,7 @@ class Auto(Agent[AutoSettings]):
         return super().state() | {
             "learners": {str(kind): each.state() for kind, each in enumerate(self.learners)},
             "picks": {str(kind): pick and pick.state() for kind, pick in enumerate(self._picks)},
-            "turns": vars(self._turns)
-            | {
-                "histories": [each.copy() for each in self._turns.histories],
-                "began": self._turns.began.copy(),
-                "played": self._turns.played.copy(),
-            },
+            "turns": self._turns.state(),
         }
 
     def restore(self, state: State) -> None:

@@ -1,7 +1,9 @@
 """Whose turn it is, by how each learner is doing."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from math import inf
+from typing import Any
 
 from .trend import Trend
 
@@ -31,6 +33,11 @@ class Turns:
     """For each learner's turns since it last began: its effort so far, and its return."""
     began: list[float] = field(default_factory=lambda: [0, 0])
     """The run's effort when each did."""
+
+    def state(self) -> dict[str, Any]:
+        """A copy of the fields. It shares the histories' points, which never change."""
+        fields = {name: copy(value) for name, value in vars(self).items()}
+        return fields | {"histories": list(map(copy, self.histories))}
 
     def advance(self, level: float, best: float, effort: float, may_hand_over: bool) -> bool:
         """End a turn. Return whether the next learner should take the other's network."""

@@ -24,9 +24,9 @@ from .dots import row_dots
 
 def workspace(firsts: Array, rows: int) -> tuple[Array, ...]:
     """The last arguments of `advance_abreast`, for networks with so many rows each."""
-    spans = np.column_stack([firsts[:-1], firsts[1:]]).astype(np.uint32).repeat(rows, axis=0)
+    spans = np.array([firsts[:-1], firsts[1:]], np.uint32).repeat(rows, axis=1)
     ones = np.ones((1, WIDTH), np.float32)
-    return spans, aligned_zeros(WIDTH, WIDTH), ones, np.zeros((3, WIDTH), np.uint32)
+    return *spans, aligned_zeros(WIDTH, WIDTH), ones, *np.zeros((3, WIDTH), np.uint32)
 
 
 @subroutine
@@ -57,15 +57,18 @@ def advance_abreast(
     memory: Array,
     values: Array,
     actions: Array,
-    spans: Array,
+    starts: Array,
+    stops: Array,
     products: Array,
     ones: Array,
-    firing: Array,
+    awake_columns: Array,
+    columns: Array,
+    neurons: Array,
 ) -> bool:
-    """As `player._advance`. `spans` has the first and the stop of each row's neurons.
+    """As `player._advance`. A row's neurons are `starts[row] : stops[row]`.
 
-    `firing` lists a block's columns that are awake; then, for one slot at a time, those of them
-    that have a neuron there, and those neurons. `products` has a row for each.
+    The last three have room for a block: its columns that are awake; then, for one slot at a time,
+    those of them that have a neuron there, and those neurons. `products` has a row for each.
     """
     activation, decoding, outputs = rules[1], rules[2], rules[3]
     past_at = memory.shape[1] * WIDTH
@@ -77,8 +80,8 @@ def advance_abreast(
         wakes, most, woken = load(awake, row, count), 0, np.uint64(0)
         for column in range(np.uint64(count)):
             index = np.uint64(row) + column
-            most = max(most, int(np.int64(spans[index, 1]) - np.int64(spans[index, 0])))
-            firing[2, woken] = column
+            most = max(most, int(np.int64(stops[index]) - np.int64(starts[index])))
+            awake_columns[woken] = column
             woken += np.uint64(awake[index] > 0)
         for slot in range(most):
             past = if_greater(wakes, 0, load(memory, block * past_at + slot * WIDTH, WIDTH), 0)
@@ -91,12 +94,12 @@ def advance_abreast(
             slot = turn if turn < most else turn - most  # hidden nodes, then outputs
             fired = np.uint64(0)
             for k in range(woken):
-                owner = np.uint32(row + firing[2, k])
-                neuron = spans[owner, 0] + slot
-                firing[0, fired], firing[1, fired] = firing[2, k], neuron
-                fired += np.uint64(neuron < spans[owner, 1])
+                owner = np.uint32(row + awake_columns[k])
+                neuron = starts[owner] + slot
+                columns[fired], neurons[fired] = awake_columns[k], neuron
+                fired += np.uint64(neuron < stops[owner])
             for k in range(fired):
-                part = _products(observations, row + firing[0, k], dense, firing[1, k])
+                part = _products(observations, row + columns[k], dense, neurons[k])
                 store(products, k * WIDTH, WIDTH, part)
             dots = row_dots(products, 0, (1 << np.int64(fired)) - 1, ones, 0)
             broken |= nonzero_bits(dots * 0) & ((1 << np.int64(fired)) - 1)
@@ -104,7 +107,7 @@ def advance_abreast(
 
             at = sums_at + slot * WIDTH if slot < outputs else slot * WIDTH
             for k in range(fired):
-                column, neuron = firing[0, k], firing[1, k]
+                column, neuron = columns[k], neurons[k]
                 total = dense[neuron, np.uint32(observations.shape[1])]
                 total += values[np.uint32(scratch_at + k)]
                 for link in range(table[neuron].start, table[neuron].stop):
