@@ -5,7 +5,7 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
-NEW_ENOUGH = -c "import sys; sys.exit(sys.version_info < (3, 11))"
+NEW_ENOUGH = -c "import sys; sys.exit(sys.version_info < (3, 14))"
 
 .PHONY: demo test lint types bench
 
@@ -31,11 +31,11 @@ bench: .venv/bench
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) $(NEW_ENOUGH) || \
-		{ echo "tweann needs Python 3.11 or later: name one, as in make PYTHON=python3.12"; false; }
+		{ echo "tweann needs Python 3.14 or later: name one, as in make PYTHON=python3.14"; false; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; false; }
 
 .venv/product .venv/dev .venv/bench: pyproject.toml | .venv/pyvenv.cfg
 	@$(BIN)/python $(NEW_ENOUGH) || \
-		{ echo "tweann needs Python 3.11 or later, and .venv has an older one: remove .venv"; false; }
+		{ echo "tweann needs Python 3.14 or later, and .venv has an older one: remove .venv"; false; }
 	$(BIN)/python -m pip install --quiet --editable ".$(filter-out [product],[$(@F)])"
 	touch $@

@@ -1,6 +1,6 @@
 """Networks, policies, and the agents that evolve them."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..common import neat_python
 from ..common.imports import load, name_of
@@ -34,7 +34,7 @@ AGENTS: dict[str, type[Agent[Any]]] = {
 }
 
 
-AgentLike: TypeAlias = str | type[Agent[Any]]
+type AgentLike = str | type[Agent[Any]]
 """A name in `AGENTS`, a subclass of `Agent`, or such a class as "module:Class"."""
 
 

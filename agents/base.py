@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -15,8 +15,7 @@ from ..common.settings import Settings
 from . import contract
 from .networks import Exploration, Interface, Networks, Policy, Trajectories
 
-SettingsT = TypeVar("SettingsT", bound=Settings)
-State = dict[str, Any]
+type State = dict[str, Any]
 """Arrays, JSON values, and further states."""
 
 
@@ -60,7 +59,7 @@ def given_settings(settings: Settings | Mapping[str, Any] | None) -> dict[str, A
     return dict(settings or {})
 
 
-class Agent(ABC, Generic[SettingsT]):
+class Agent[SettingsT: Settings](ABC):
     """A search for a network. Higher fitness is better.
 
     `metadata` is the env's, for its optional hints. `start` is a policy to search from.

@@ -17,7 +17,7 @@ from .timing import Comparison, cpu_seconds, race
 XOR = [((0.0, 0.0), 0), ((0.0, 1.0), 1), ((1.0, 0.0), 1), ((1.0, 1.0), 0)]
 TABLE = np.random.default_rng(0).normal(size=(150, 4))
 WANTED = np.eye(3)[np.digitize(TABLE[:, 0] * TABLE[:, 1] + TABLE[:, 2], (-0.5, 0.5))]
-Fitness = Callable[[Any], float]
+type Fitness = Callable[[Any], float]
 
 
 def measure() -> Iterator[Comparison]:

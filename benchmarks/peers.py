@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-Make = Callable[[], gym.Env[Any, Any]]
+type Make = Callable[[], gym.Env[Any, Any]]
 
 
 def sb3_ppo(make: Make, steps: int, seed: int) -> Callable[[Any], Any]:

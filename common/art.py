@@ -11,7 +11,7 @@ if not getattr(pygame, "IS_CE", False):
         "run `pip uninstall -y pygame pygame-ce`, then `pip install pygame-ce`"
     )
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 NIGHT: Colour = (22, 27, 38)
 SLATE: Colour = (44, 53, 72)

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from . import neat_python
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 64 * 2**20
 _HEAD = 100  # bytes
 _VERSIONS = {"policy": 2, "run": 2, "checkpoint": 2, "study": 2}

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Array = NDArray[Any]
 
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
@@ -43,7 +42,7 @@ def _take_blas_on_trust() -> None:
 _take_blas_on_trust()  # scipy is a dependency, and numba checks again before it calls BLAS
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk."""
     try:
         compiled: Any = numba.njit(cache=True, **_OPTIONS | options)(function)
@@ -114,7 +113,7 @@ def _kind(value: Any) -> Any:
     return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
 
 
-def subroutine(function: Function, **options: Any) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile a function that only kernels call, into its callers."""
     inlined: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**_OPTIONS | inlined | options)(function))

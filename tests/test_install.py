@@ -2,11 +2,9 @@
 
 import shutil
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 needs_make = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
@@ -22,7 +20,7 @@ def make(folder, *words):
 def test_an_old_python_is_named_and_leaves_nothing(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 9, 0)")
     done = make(tmp_path, "demo", "PYTHON=PYTHONPATH=. python3 -B")
-    assert (done.returncode, "needs Python 3.11 or later" in done.stdout) == (2, True)
+    assert (done.returncode, "needs Python 3.14 or later" in done.stdout) == (2, True)
     assert not (tmp_path / ".venv").exists()
 
 
@@ -31,16 +29,3 @@ def test_make_finds_the_programs_on_windows(tmp_path):
     commands = make(tmp_path, "--dry-run", "demo", "OS=Windows_NT").stdout
     assert '.venv/Scripts/python -m pip install --quiet --editable "."' in commands
     assert ".venv/bin" not in commands
-
-
-@pytest.mark.parametrize(("machine", "takes_newer"), [("x86_64", False), ("arm64", True)])
-def test_intel_macs_get_the_last_numba_with_wheels(machine, takes_newer):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    mac = {"sys_platform": "darwin", "platform_machine": machine}
-    bounds = [
-        need.specifier
-        for need in map(Requirement, project["dependencies"])
-        if need.name == "numba" and (not need.marker or need.marker.evaluate(mac))
-    ]
-    allowed = [all(version in bound for bound in bounds) for version in ("0.62.1", "0.63.0")]
-    assert allowed == [True, takes_newer]

@@ -40,7 +40,7 @@ def decode(stored: Any) -> Any:
                 return np.dtype(name).type(value)
             case {"$lossy": value}:
                 return value
-    except (MemoryError, OverflowError, RecursionError, SyntaxError, TypeError, ValueError):
+    except MemoryError, OverflowError, RecursionError, SyntaxError, TypeError, ValueError:
         raise ValueError(f"the env argument {stored!r:.60} is damaged") from None
     if is_missing(stored):
         raise ValueError("it was not stored")

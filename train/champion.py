@@ -10,7 +10,7 @@ from ..agents import Networks
 from .noise import Noise
 from .rollouts import Results
 
-Play = Callable[[Networks, int], Results]
+type Play = Callable[[Networks, int], Results]
 """Plays networks on the same fresh episodes, so many each."""
 
 _EVIDENCE = 1.0  # standard errors of a lead that wins the title in mid-run

@@ -53,11 +53,11 @@ class RunConfig(Protocol):
     settings: dict[str, Any]
     seed: Annotated[int, Field(ge=0)]
 
-    def with_values(self, **values: Any) -> "RunConfig":
+    def with_values(self, **values: Any) -> RunConfig:
         """A checked copy with some values changed."""
         return RunConfig(**dict(self) | values)
 
-    def spelt_out(self, agent: AgentLike | None = None) -> "RunConfig":
+    def spelt_out(self, agent: AgentLike | None = None) -> RunConfig:
         """With every setting of the agent written out, so that it outlives a change of defaults."""
         return self.with_values(
             settings=agent_type(agent or self.agent).settings_type(**self.settings).model_dump()

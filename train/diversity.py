@@ -174,6 +174,6 @@ def _plain_map(hint: Any) -> dict[str, Any] | None:
     try:
         lines = np.array(hint.get("lines", ()), float).reshape(-1, 4)
         marks = {str(name): [float(x), float(y)] for name, (x, y) in hint.get("marks", {}).items()}
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         return None
     return {"lines": lines.tolist(), "marks": marks}

@@ -7,13 +7,12 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPo
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from .provenance import check_same_software, software
 from .workers import Pool, pickled
 
-Tag = TypeVar("Tag")
-Task = Callable[[], Any]
+type Task = Callable[[], Any]
 _SECONDS_TO_CONNECT = 15
 _SECONDS_BETWEEN_COUNTS = 0.5  # of a cluster's threads, as each count asks the scheduler
 
@@ -33,7 +32,7 @@ class Executor:
         """How many tasks can run at once, just now."""
         return self._slots.width()
 
-    def run(self, tasks: Iterable[tuple[Tag, Task]]) -> Iterator[tuple[Tag, Any]]:
+    def run[Tag](self, tasks: Iterable[tuple[Tag, Task]]) -> Iterator[tuple[Tag, Any]]:
         """Yield each task's tag with its result, or with the exception that ended it."""
         suspects = []
         for entry, result in _completed(iter(tasks), self._slots):
@@ -52,8 +51,8 @@ class Executor:
         self._slots.close()
 
 
-def _completed(
-    waiting: Iterator[tuple[Tag, Task]], slots: "_Processes | _Cluster"
+def _completed[Tag](
+    waiting: Iterator[tuple[Tag, Task]], slots: _Processes | _Cluster
 ) -> Iterator[tuple[tuple[Tag, Task], Any]]:
     """Tasks are taken as there is room, so memory does not grow with their number."""
     running: dict[Future[Any], tuple[Tag, Task]] = {}

@@ -85,7 +85,8 @@ def _is_own(module: str | None) -> bool:
 
 def _members(owner: type) -> dict[str, Any]:
     """Other special names hold what Python and libraries keep for themselves."""
-    members = vars(owner).items()
+    # The function that computes annotations encloses the class's namespace, with its line number.
+    members = [(k, v) for k, v in vars(owner).items() if not k.startswith("__annotate")]
     return _without_streams(
         {k: v for k, v in members if not k.startswith("__") or inspect.isfunction(v)}
     )

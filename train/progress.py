@@ -7,7 +7,7 @@ from typing import Any
 from numba.core import event
 
 _TICKS = 10**9
-Update = Callable[[float, str], None]
+type Update = Callable[[float, str], None]
 """Takes the share that is done, and a caption."""
 
 

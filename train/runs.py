@@ -30,7 +30,7 @@ from .trainer import Trainer
 _SAVE_SECONDS = 1.0
 _SAVE_SHARE = 0.05  # of the run's time, at most
 
-Callback = Callable[[Run], bool | None]
+type Callback = Callable[[Run], bool | None]
 
 
 def train(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..agents import Policy, load_policy
 from ..common.files import PathLike
@@ -14,7 +14,7 @@ from .folder import RunFolder
 from .rollouts import EnvLike, Fitness, Foreign, Problem, Recipe, Wrappers
 from .run import Run
 
-Source: TypeAlias = Policy | Run | PathLike
+type Source = Policy | Run | PathLike
 """A policy, a run, a run folder, a policy file, or the id of an env with a shipped policy."""
 PRETRAINED = Path(str(files(__package__))) / "pretrained"
 _SHIPPED = {

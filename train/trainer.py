@@ -17,7 +17,7 @@ from .limits import Budget
 from .referee import Referee
 from .rollouts import LimitReached, Purpose, Results, Rollouts
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 # Where the number of episodes adapts, a generation takes about this many steps at most.
 # A run that is several times the default length gets that many times more.

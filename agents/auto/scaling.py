@@ -26,7 +26,7 @@ class Scaling(NamedTuple):
     gain: float
 
     @classmethod
-    def of(cls, observations: Array) -> "Scaling":
+    def of(cls, observations: Array) -> Scaling:
         """From a sample, one observation a row."""
         sample = observations.astype(float)
         means = sample.mean(axis=0)

@@ -24,7 +24,7 @@ class Trend:
     """Whether every generation had the very same return, which shows no way up."""
 
     @classmethod
-    def of(cls, history: list[list[float]], ahead: float) -> "Trend":
+    def of(cls, history: list[list[float]], ahead: float) -> Trend:
         """From each generation's running total of effort and its return, for so much more."""
         later = history[len(history) // 2 :]
         if len(history) > 1 and all(level == history[0][1] for _, level in history):

@@ -1,7 +1,6 @@
 """What the CMA-ES agents share: a topology, and a search over numbers for its links."""
 
 from abc import abstractmethod
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from ..networks import Networks
 from .search import Search, SearchSettings, Style
 from .topology import Topology
 
-SettingsT = TypeVar("SettingsT", bound=SearchSettings)
 
-
-class CmaAgent(Agent[SettingsT]):
+class CmaAgent[SettingsT: SearchSettings](Agent[SettingsT]):
     """Each point of the search is one network on `topology`."""
 
     @property

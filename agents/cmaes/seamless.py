@@ -1,6 +1,6 @@
 """The seamless method of Ishikawa, Nagata and Ono (section 2)."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -29,10 +29,7 @@ class SeamlessSettings(SearchSettings):
     """How many times `sigma` above `epsilon` a new link's switch starts. 0 is an even chance."""
 
 
-SettingsT = TypeVar("SettingsT", bound=SeamlessSettings)
-
-
-class Switched(CmaAgent[SettingsT]):
+class Switched[SettingsT: SeamlessSettings](CmaAgent[SettingsT]):
     """A search over [weights, switches] for the links of a maximal network."""
 
     def _point(self, weights: Array, is_new: bool) -> Array:

@@ -175,7 +175,7 @@ class Search:
         strategy.sigma *= max(1.0, self.settings.sigma_floor * first / least)
         strategy.sigma *= min(1.0, _MAX_WIDENING * first / self._axes().max())
 
-    def reshaped(self, mean: Array, origins: Array) -> "Search":
+    def reshaped(self, mean: Array, origins: Array) -> Search:
         """A search around `mean`, whose coordinate i continues our `origins[i]`, or is new at -1.
 
         Old coordinates keep their covariance and paths. New ones are independent, with the first

@@ -12,7 +12,7 @@ from ..base import State
 from ..networks import Activation, Interface, Links, Networks
 from ..networks.batch import MAX_HIDDEN, check_weights
 
-Link = tuple[int, int, bool]
+type Link = tuple[int, int, bool]
 """Source, target, and whether it is delayed."""
 
 
@@ -134,7 +134,8 @@ class Growth:
     def add_node(self, topology: Topology) -> Topology:
         """A hidden node with a link from any node, and one to any neuron."""
         node = topology.neurons.stop
-        source, target = self.rng.choice(self._sources(topology)), self.rng.choice(topology.neurons)
+        source = int(self.rng.choice(self._sources(topology)))
+        target = int(self.rng.choice(topology.neurons))
         grown = topology.with_links([], new_nodes=1)
         pairs = [(source, node), (node, target)]
         return grown.with_links([(a, b, bool(self._must_delay(grown, a, b))) for a, b in pairs])
@@ -152,7 +153,7 @@ class Growth:
         choices = np.argwhere(missing)
         if not len(choices):
             return topology
-        source, slot, delayed = self.rng.choice(choices)
+        source, slot, delayed = choices[self.rng.integers(len(choices))]
         return topology.with_links([(source, targets[slot], delayed)])
 
     def _sources(self, topology: Topology) -> list[int]:

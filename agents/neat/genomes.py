@@ -30,22 +30,22 @@ class Genomes(NamedTuple):
         """Each gene's genome."""
         return np.repeat(np.arange(len(self.offsets) - 1), self.sizes)
 
-    def take(self, chosen: Array) -> "Genomes":
+    def take(self, chosen: Array) -> Genomes:
         """Copies of the chosen genomes."""
         offsets, genes = gather(self.offsets, chosen)
         return Genomes(offsets, *(column[genes] for column in self[1:]))
 
-    def only(self, kept: Array) -> "Genomes":
+    def only(self, kept: Array) -> Genomes:
         """The population with only the genes that a mask picks."""
         offsets = np.concatenate([[0], kept.cumsum()])[self.offsets]
         return Genomes(offsets, *(column[kept] for column in self[1:]))
 
-    def followed_by(self, other: "Genomes") -> "Genomes":
+    def followed_by(self, other: Genomes) -> Genomes:
         """Two populations as one."""
         offsets = np.concatenate([self.offsets, self.offsets[-1] + other.offsets[1:]])
         return Genomes(offsets, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
 
-    def with_genes(self, new: Sequence[tuple[int, int, float]]) -> "Genomes":
+    def with_genes(self, new: Sequence[tuple[int, int, float]]) -> Genomes:
         """The population with more genes, each given as (genome, innovation, weight)."""
         if not new:
             return self

@@ -27,15 +27,15 @@ class Specimens(NamedTuple):
     """What `recorded` gave for each. It has no columns where networks must be asked again."""
 
     @staticmethod
-    def none(like: Genomes) -> "Specimens":
+    def none(like: Genomes) -> Specimens:
         """An empty collection."""
         return Specimens(like.take(np.zeros(0, int)), np.zeros((0, 0), np.float32))
 
-    def take(self, chosen: Array) -> "Specimens":
+    def take(self, chosen: Array) -> Specimens:
         """Copies of the chosen ones."""
         return Specimens(self.genomes.take(chosen), self.records[chosen])
 
-    def followed_by(self, other: "Specimens") -> "Specimens":
+    def followed_by(self, other: Specimens) -> Specimens:
         """Two collections as one."""
         genomes = self.genomes.followed_by(other.genomes)
         return Specimens(genomes, _stacked(self.records, other.records))

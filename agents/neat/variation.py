@@ -187,7 +187,9 @@ def _add_links(
     usable &= (record.depths[sources] >= record.depths[targets]) == recurrent
     rows = np.flatnonzero(usable.any(axis=1))
     tries = usable[rows].argmax(axis=1)
-    links = map(record.link, sources[rows, tries].tolist(), targets[rows, tries].tolist())
+    links = map(
+        record.link, sources[rows, tries].tolist(), targets[rows, tries].tolist(), strict=True
+    )
     weights = rng.uniform(-1, 1, len(rows)).tolist()
     return list(zip(chosen[rows].tolist(), links, weights, strict=True))
 

@@ -24,7 +24,7 @@ class Links(NamedTuple):
     delayed: Array
     """A delayed (recurrent) link carries its source's value of the step before."""
 
-    def take(self, chosen: Array | slice) -> "Links":
+    def take(self, chosen: Array | slice) -> Links:
         """The links that an index, a slice or a mask picks."""
         return Links(*(column[chosen] for column in self))
 
@@ -32,19 +32,19 @@ class Links(NamedTuple):
         """A number for each link, equal where two join the same nodes in the same way."""
         return np.asarray((self.sources.astype(np.int64) << 32 | self.targets) << 1 | self.delayed)
 
-    def merged(self) -> "Links":
+    def merged(self) -> Links:
         """With each set of parallel links as one, in the place of the first."""
         _, firsts, groups = np.unique(self.keys(), return_index=True, return_inverse=True)
         weights = np.bincount(groups, self.weights)[groups].astype(np.float32)
         return self._replace(weights=weights).take(np.sort(firsts))
 
     @staticmethod
-    def none() -> "Links":
+    def none() -> Links:
         """An empty list."""
         return Links(*(np.zeros(0, dtype) for dtype in (np.int32, np.int32, np.float32, bool)))
 
     @staticmethod
-    def join(parts: Sequence["Links"]) -> "Links":
+    def join(parts: Sequence[Links]) -> Links:
         """Several lists of links as one."""
         return Links(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -92,14 +92,14 @@ class Networks:
         return cls(interface, activation, np.array([hidden]), np.array([0, len(sources)]), links)
 
     @classmethod
-    def join(cls, batches: Sequence["Networks"]) -> Self:
+    def join(cls, batches: Sequence[Networks]) -> Self:
         """Several batches as one."""
         counts = np.concatenate([[0], *(np.diff(batch.offsets) for batch in batches)])
         hidden = np.concatenate([batch.hidden for batch in batches])
         links = Links.join([batch.links for batch in batches])
         return cls(batches[0].interface, batches[0].activation, hidden, counts.cumsum(), links)
 
-    def take(self, chosen: Array) -> "Networks":
+    def take(self, chosen: Array) -> Networks:
         """Copies of the networks that `chosen` indexes."""
         offsets, links = gather(self.offsets, chosen)
         hidden = self.hidden[chosen]
@@ -120,7 +120,7 @@ class Networks:
     def __len__(self) -> int:
         return len(self.hidden)
 
-    def __getitem__(self, index: int | slice) -> "Networks":
+    def __getitem__(self, index: int | slice) -> Networks:
         """One network or a run of them, as a batch."""
         span = range(len(self))[index]
         if isinstance(span, int):
@@ -132,7 +132,7 @@ class Networks:
         hidden = self.hidden[span.start : span.stop]
         return Networks(self.interface, self.activation, hidden, offsets - offsets[0], links)
 
-    def __iter__(self) -> Iterator["Networks"]:
+    def __iter__(self) -> Iterator[Networks]:
         return (self[index] for index in range(len(self)))
 
     def __eq__(self, other: object) -> bool:
@@ -144,6 +144,7 @@ class Networks:
                     np.array_equal,
                     (self.hidden, self.offsets, *self.links),
                     (other.hidden, other.offsets, *other.links),
+                    strict=True,
                 )
             )
         )

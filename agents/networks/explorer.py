@@ -30,7 +30,7 @@ class Trajectories(NamedTuple):
     """`GOES_ON`, `TERMINATES`, or `TRUNCATES` followed by a row of `AFTERMATH`."""
 
     @staticmethod
-    def join(parts: list["Trajectories"]) -> "Trajectories":
+    def join(parts: list[Trajectories]) -> Trajectories:
         """Several records as one."""
         return Trajectories(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -95,7 +95,7 @@ class Interface:
             return np.asarray(observation, np.float32, "C").reshape(
                 self.num_agents, self.num_inputs
             )
-        except (IndexError, KeyError, TypeError, ValueError):
+        except IndexError, KeyError, TypeError, ValueError:
             raise ValueError(
                 f"an observation must be in {space}, got {observation!r:.80}"
             ) from None

@@ -28,7 +28,7 @@ def as_rows(inputs: Any, width: int) -> Array:
     """One row of numbers, or a table of them, as a contiguous float64 array."""
     try:
         array = np.asarray(inputs, np.float64, "C")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = None
     if array is None or array.ndim not in (1, 2) or array.shape[-1] != width:
         got = f"shape {array.shape}" if array is not None and array.ndim else f"{inputs!r:.60}"
@@ -80,7 +80,7 @@ class Net:
         if type(inputs) is tuple or type(inputs) is list:
             try:
                 self._write(*inputs)
-            except (OverflowError, TypeError, struct.error):
+            except OverflowError, TypeError, struct.error:
                 pass  # a table, or a mistake
             else:
                 if not self._answer(self.index):

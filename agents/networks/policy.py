@@ -134,7 +134,7 @@ class Policy:
         if self.interface != interface:
             raise ValueError(f"the policy is for {self.interface}; {env_name} has {interface}")
 
-    def fitted(self, interface: Interface, env_name: str = "the env") -> "Policy":
+    def fitted(self, interface: Interface, env_name: str = "the env") -> Policy:
         """This policy for an env that it fits, acting in that env's own dtype."""
         self.check_fit(interface, env_name)
         return Policy(replace(self.network, interface=interface))
@@ -154,7 +154,7 @@ class Policy:
         return f'{{\n{fields}  "links": [\n{links}\n  ]\n}}\n'
 
     @classmethod
-    def from_json(cls, text: str) -> "Policy":
+    def from_json(cls, text: str) -> Policy:
         """The inverse of `to_json`."""
         stored = _Document(**parse_stamped(text, "policy")[1])
         both_spaces = map(rebuild, (stored.observation_space, stored.action_space))

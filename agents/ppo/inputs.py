@@ -15,7 +15,7 @@ class Dense:
     def __init__(self, rows: Array) -> None:
         self._rows = rows
 
-    def take(self, chosen: Array) -> "Dense":
+    def take(self, chosen: Array) -> Dense:
         """Some of the rows."""
         return Dense(self._rows.take(chosen, axis=0))
 
@@ -36,7 +36,7 @@ class Sparse:
         self._entries = spans, columns, values  # a row owns the entries in its (start, stop)
         self._centres = centres
 
-    def take(self, chosen: Array) -> "Sparse":
+    def take(self, chosen: Array) -> Sparse:
         return Sparse(self._entries[0].take(chosen, axis=0), *self._entries[1:], self._centres)
 
     def times(self, weights: Array) -> Array:

@@ -46,7 +46,7 @@ class Pixels(Task):
     def paint(self, lanes: Array, frames: Array) -> None:
         self.inner.paint(lanes, frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         return self.inner.draw(lane)
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ from math import sqrt
 from ...common.jit import Array, subroutine
 
 SIDE = 64
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 WHITE, RED, GREEN = (255, 255, 255), (255, 64, 64), (64, 224, 96)
 BLUE, YELLOW, GREY = (64, 144, 255), (255, 208, 48), (112, 112, 112)
 

@@ -78,7 +78,7 @@ class Task(ABC):
         """Play `actions`: write `observations`, `rewards`, `outcomes` and `infos`."""
 
     @abstractmethod
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         """Picture one lane. Import pygame here, and keep no surface: tasks must pickle."""
 
     def paint(self, lanes: Array, frames: Array) -> None:

@@ -58,7 +58,7 @@ class Grid(Task):
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_walks(lanes, self.infos["state"], self.arguments.size, self._backdrop, frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         from .picture import draw_grid
 
         y, x = divmod(int(self.infos["state"][lane]), self.arguments.size)

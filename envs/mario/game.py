@@ -89,7 +89,7 @@ class Game(Task):
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_games(lanes, *self.scene[:3], frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         from .picture import draw_game
 
         return draw_game(self.scene, lane, self.observations[lane], self.arguments)

@@ -89,7 +89,7 @@ class Jvm:
         """Call one of the host's methods. Any failure stops the JVM."""
         try:
             failure = getattr(self.gateway.entry_point, method)(*arguments)
-        except (Py4JError, OSError):
+        except Py4JError, OSError:
             raise self._failure(
                 f"the JVM {self._fate()} in mid-game", "reset() starts a new one"
             ) from None

@@ -1,8 +1,11 @@
 """How a body moves through tiles. All sums are in float32, as the benchmark's are."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from ...common.jit import Array, Function, subroutine
+from ...common.jit import Array, subroutine
 from .scene import CELL, EMPTY, GROUND, LEDGE, ROWS, cell
 
 Real = np.float32
@@ -12,7 +15,7 @@ SHORT, TALL = Real(12), Real(24)
 _PIECE, _CRAWL = Real(8), Real(1e-20)
 
 
-def exact(function: Function) -> Function:
+def exact[Function: Callable[..., Any]](function: Function) -> Function:
     """A subroutine without fused multiply-add, whose rounding would drift from the benchmark's."""
     return subroutine(function, fastmath=False)
 

@@ -36,7 +36,7 @@ _ENDINGS = ("", "reached the goal", "lost", "out of time")
 
 
 def draw_game(
-    scene: Scene, lane: int, observation: Array, arguments: "GameArguments"
+    scene: Scene, lane: int, observation: Array, arguments: GameArguments
 ) -> pygame.Surface:
     """Picture one lane."""
     player = scene.players[lane]

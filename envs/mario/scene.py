@@ -3,7 +3,7 @@
 Lengths are in pixels and y grows downward. A body's (x, y) is the middle of its feet.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ BULLET, SPIKY, WINGED_SPIKY = 84, 93, 99  # only in the benchmark, from difficul
 WINGS = 15
 """Added to the kind of a walker or a shellback that starts with wings."""
 
-Record: TypeAlias = Any
+type Record = Any
 
 
 def _record(**names_by_type: str) -> np.dtype[np.void]:

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-Point = tuple[int, int]
-Wall = tuple[int, int, int, int]
+type Point = tuple[int, int]
+type Wall = tuple[int, int, int, int]
 """The x and y of one end, then of the other."""
 BORDER = 5
 """The outer walls stand this far inside the maze's `size`."""

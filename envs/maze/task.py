@@ -82,7 +82,7 @@ class Maze(Task):
         assert self._scenery is not None
         self._scenery.paint(lanes, self.robots, frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         from .picture import draw_maze
 
         robot = self.robots[lane]

@@ -28,7 +28,7 @@ _SERIES = tuple(
 
 _BLOCK = 64
 
-Triple = tuple[float, float, float]
+type Triple = tuple[float, float, float]
 
 # The motion is chaotic, and must not depend on whether a lane meets SIMD or scalar code, which
 # might fuse different multiply-adds.

@@ -59,7 +59,7 @@ class DoublePole(Task):
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_carts(lanes, self.states, frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         from .picture import draw_cart
 
         x, long_angle, short_angle, *_, steps = self.states[lane].tolist()

@@ -70,7 +70,7 @@ class Pursuit(Task):
     def paint(self, lanes: Array, frames: Array) -> None:
         paint_hunts(lanes, self.hunts, self._colours, frames)
 
-    def draw(self, lane: int) -> "pygame.Surface":
+    def draw(self, lane: int) -> pygame.Surface:
         from .picture import draw_hunt
 
         hunt = self.hunts[lane]

@@ -293,7 +293,7 @@ def test_a_damaged_policy_is_refused_or_still_plays(data):
     ("text", "cause"),
     [
         (SOUND[:200], "line"),
-        ("[" * 10**5, "recursion"),
+        ("[" * 10**6, "while decoding a JSON array"),
         (SOUND.replace('"version": 2', '"version": 3'), "version is 3"),
         (SOUND.replace('"links": [', '"links": [[999, 8, 1, false],'), "link 0 must start at"),
         ("{}", "tweann-policy"),

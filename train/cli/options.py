@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Pairs = list[str] | None
+Pairs = list[str] | None  # typer cannot read a `type` alias
 EnvId = Annotated[str, Argument(metavar="ENV", help="An id, or MODULE:ID for an env of your own.")]
 Source = Annotated[
     str,

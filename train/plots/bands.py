@@ -1,7 +1,7 @@
 """Curves with their uncertainty."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from ...common.jit import Array
 from .style import colour
 
-Rows: TypeAlias = Sequence[Mapping[str, Any]]
+type Rows = Sequence[Mapping[str, Any]]
 """One run's metrics."""
 X_LABELS = {
     "episodes": "training episodes",

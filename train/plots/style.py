@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -16,7 +16,7 @@ from ...common.jit import Array
 
 BLUE, RED, GREEN, AMBER, GREY = "#2f7ed8", "#e4572e", "#1b9e77", "#e6a100", "#6b7686"
 COLOURS = (BLUE, RED, GREEN, AMBER, "#8e5bd0", "#d0589b", "#17a5b8", "#8c5a3c", "#7a9a01", GREY)
-SomeAxes: TypeAlias = Axes | Sequence[Axes] | Array | None
+type SomeAxes = Axes | Sequence[Axes] | Array | None
 FORMATS = ("png", "pdf", "svg")
 _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,

@@ -21,7 +21,7 @@ def reset(env: Env, seed: int | None) -> tuple[Any, dict[str, Any]]:
     """The first observation and the info."""
     try:
         result = env.reset(seed=seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         if (inner := layers(env)[-1]) is not env:
             reset(inner, seed)  # a wrapper may have tripped over a slip
         try:
@@ -41,7 +41,7 @@ def step(env: Env, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]
     """The observation, the reward, whether it terminated or was truncated, and the info."""
     try:
         result: Any = env.step(action)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         if (inner := layers(env)[-1]) is not env and inner.action_space == env.action_space:
             _mended(inner.step(action))  # a wrapper may have tripped over a slip
         raise

@@ -55,7 +55,7 @@ class Fitness(Problem):
         self.interface = function_interface(form.inputs, form.outputs)
         self.metadata, self.is_relative = {"deterministic": True}, form.together
 
-    def open(self) -> "_Caller":
+    def open(self) -> _Caller:
         return _Caller(self)
 
     def as_played(self, networks: Networks) -> Networks:

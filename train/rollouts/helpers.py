@@ -41,9 +41,12 @@ class Helpers:
         kind = plan.exploration is None, len(networks) == 1
         episodes, lanes = len(networks) * int(plan.episodes.sum()), len(networks) * len(plan.seeds)
         most = lanes // _NATIVE_PIECE_LANES if self._problem.is_native else lanes
-        wanted = min(int(self._paces.get(kind, 0) * episodes / _PIECE_SECONDS), most) - 1
-        ready = [helper for helper in self._helpers[: max(wanted, 0)] if helper.is_ready()]
 
+        def wanted() -> int:
+            pieces = min(int(self._paces.get(kind, 0) * episodes / _PIECE_SECONDS), most)
+            return max(pieces - 1, 0)
+
+        ready = [helper for helper in self._helpers[: wanted()] if helper.is_ready()]
         began = time.perf_counter()
         if ready:
             results = self._play_with(ready, networks, plan, allowance)
@@ -52,18 +55,19 @@ class Helpers:
         seconds = time.perf_counter() - began
         self._paces[kind] = seconds * (1 + len(ready)) / episodes
 
-        if wanted > len(self._helpers):
+        if wanted() > len(self._helpers):
             self._shorthanded += seconds
         if self._shorthanded > _HIRING_SECONDS:
             self._shorthanded = 0
             piece = networks[_REHEARSED], plan.part(_REHEARSED)
             totals = results.totals[_REHEARSED, _REHEARSED]
-            for _ in range(min(wanted, self._spare.processes(len(self._helpers)))):
+            hired = len(self._helpers)
+            for _ in range(min(wanted() - hired, self._spare.processes(hired))):
                 self._helpers.append(_Helper(self._problem, piece, totals))
         return results
 
     def _play_with(
-        self, helpers: list["_Helper"], networks: Networks, plan: Plan, allowance: Allowance
+        self, helpers: list[_Helper], networks: Networks, plan: Plan, allowance: Allowance
     ) -> Results:
         pieces = Pieces(networks, plan, 1 + len(helpers))
         shares = list(zip(helpers, pieces[1:], strict=False))
@@ -93,9 +97,9 @@ class _Helper:
     def __init__(self, problem: Problem, rehearsal: Piece, totals: np.ndarray) -> None:
         self._pipe, self._far_end = Pipe()
         self._pool = Pool(1)
-        self._serving = self._pool.submit(_serve, self._far_end, pickled(problem))
-        self._rehearsal, self._totals = rehearsal, totals
-        self._owed, self._has_started, self._is_trusted = 1, False, False  # replies
+        self._serving = self._pool.submit(_serve, self._far_end, pickled((problem, rehearsal)))
+        self._totals, self._has_started, self._is_trusted = totals, False, False
+        self._owed = 2  # replies: that it has started, and the rehearsal's
 
     def is_ready(self) -> bool:
         """Whether it would begin a piece at once."""
@@ -104,7 +108,6 @@ class _Helper:
             if not self._has_started:
                 self._has_started = True
                 self._far_end.close()  # from here, its death ends the pipe
-                self.give(self._rehearsal, Allowance())
             elif not self._is_trusted:
                 self._is_trusted = reply is not None and np.array_equal(reply.totals, self._totals)
                 if not self._is_trusted:
@@ -126,12 +129,13 @@ class _Helper:
         self._owed -= 1
         try:
             reply: Results | None = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._pipe.close()
             return None
         return reply
 
     def close(self) -> None:
+        self.is_ready()
         self._pipe.close()
         self._far_end.close()
         if self._has_started and not self._owed:
@@ -139,14 +143,15 @@ class _Helper:
         self._pool.close(has_envs=self._has_started and not self._serving.done())
 
 
-def _serve(pipe: Any, problem: bytes) -> None:
+def _serve(pipe: Any, work: bytes) -> None:
     """Play pieces until the pipe ends. Any other error ends it too, and so this helper's part."""
-    with pipe, closing(pickle.loads(problem).open()) as stage, suppress(EOFError):
+    problem, rehearsal = pickle.loads(work)
+    with pipe, closing(problem.open()) as stage, suppress(EOFError):
         atexit.register(stage.close)  # for a helper that is stopped midway
         pipe.send(None)
+        pipe.send(stage.play(*rehearsal, Allowance()))
         while True:
-            piece = pipe.recv()
             try:
-                pipe.send(stage.play(*piece))
+                pipe.send(stage.play(*pipe.recv()))
             except LimitReached:
                 pipe.send(None)

@@ -126,7 +126,7 @@ def _play_in(env: Env, make: Callable[[], Env], found: Inspection, making: float
 
 
 def _drop_false_hints(
-    env: Env, player: "_Tracer", outer: _Trace, found: Inspection, repeats: bool
+    env: Env, player: _Tracer, outer: _Trace, found: Inspection, repeats: bool
 ) -> None:
     """Wrappers pass on what the env beneath says of itself. Keep only what they left true."""
     stack = layers(env)

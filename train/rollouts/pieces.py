@@ -7,7 +7,7 @@ import numpy as np
 from ...agents.networks import Networks
 from .results import Plan, Results
 
-Piece = tuple[Networks, Plan]
+type Piece = tuple[Networks, Plan]
 """Some of a batch's networks, on some of its lanes."""
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
@@ -20,8 +20,8 @@ from .lanes import EnvLanes, check_episodes_end
 from .problem import Problem
 from .waves import Waves
 
-EnvLike: TypeAlias = str | EnvSpec | Callable[..., Any]
-Wrappers: TypeAlias = Sequence[str | Callable[..., gym.Env[Any, Any]]]
+type EnvLike = str | EnvSpec | Callable[..., Any]
+type Wrappers = Sequence[str | Callable[..., gym.Env[Any, Any]]]
 """Each takes an env and returns it wrapped, and may be named as "module:Class"."""
 _NATIVE_LANES = 3200  # more would spill the caches, fewer would leave Python's share large
 
@@ -161,7 +161,7 @@ def _is_stock(source: Any, kwargs: dict[str, Any]) -> bool:
         return False
     try:
         json.dumps([source.entry_point, source.kwargs | kwargs])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True
 

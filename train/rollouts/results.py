@@ -20,7 +20,7 @@ class Plan:
     wants_observations: bool = False
     exploration: Exploration | None = None
 
-    def part(self, lanes: slice) -> "Plan":
+    def part(self, lanes: slice) -> Plan:
         """Some of the lanes."""
         return replace(self, seeds=self.seeds[lanes], episodes=self.episodes[lanes])
 
@@ -68,7 +68,7 @@ class Results:
         return float(np.sqrt(squares / (lanes - 1) / self.episodes.sum()))
 
     @staticmethod
-    def join(parts: list["Results"], axis: int) -> "Results":
+    def join(parts: list[Results], axis: int) -> Results:
         """Parts that are different networks (axis 0) or different lanes (axis 1), as one."""
         if len(parts) == 1:
             return parts[0]

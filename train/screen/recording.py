@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
-from typing import IO, TypeAlias
+from typing import IO
 
 import pygame
 from PIL import Image
 
-Frames: TypeAlias = Iterator[tuple[pygame.Surface, bool]]
+type Frames = Iterator[tuple[pygame.Surface, bool]]
 """Each picture, and whether it ends an episode, which is then held for a second."""
 
 

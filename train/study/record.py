@@ -14,7 +14,7 @@ from .keys_v1 import key_v1
 from .plan import Study
 from .store import Store
 
-Finished = dict[int, tuple[str, Row]]
+type Finished = dict[int, tuple[str, Row]]
 """The finished runs of one agent under one condition: each seed's key and result."""
 
 
