@@ -101,9 +101,9 @@ class Networks:
 
     def take(self, chosen: Array) -> Networks:
         """Copies of the networks that `chosen` indexes."""
-        offsets, links = gather(self.offsets, chosen)
+        offsets, entries = gather(self.offsets, chosen)
         hidden = self.hidden[chosen]
-        return Networks(self.interface, self.activation, hidden, offsets, self.links.take(links))
+        return Networks(self.interface, self.activation, hidden, offsets, self.links.take(entries))
 
     def state(self) -> dict[str, Any]:
         """A batch of one network, as arrays."""
@@ -121,12 +121,14 @@ class Networks:
         return len(self.hidden)
 
     def __getitem__(self, index: int | slice) -> Networks:
-        """One network or a run of them, as a batch."""
+        """One network or a slice of them, as a batch."""
         span = range(len(self))[index]
         if isinstance(span, int):
             span = range(span, span + 1)
         if span.step != 1:
-            raise ValueError("a slice of networks cannot have a step")
+            offsets, entries = gather(self.offsets, chosen := np.array(span, int))
+            parts = self.hidden[chosen], offsets, self.links.take(entries)
+            return Networks(self.interface, self.activation, *parts)
         offsets = self.offsets[span.start : span.stop + 1]
         links = self.links.take(slice(offsets[0], offsets[-1]))
         hidden = self.hidden[span.start : span.stop]

@@ -43,7 +43,7 @@ def test_a_helper_changes_no_result_whether_it_plays_is_cut_short_or_dies(hiring
         play = own.play
         own.play = lambda networks, *rest: played.append(len(networks)) or play(networks, *rest)
         assert np.array_equal(batch(rollouts).totals, expected.totals)
-        assert played == [len(expected.totals) // 2]
+        assert played == [len(expected.totals[::2])]
 
         for steps in (3, int(expected.steps.sum()) - 1):
             with pytest.raises(LimitReached, match="max_steps"):

@@ -1,6 +1,6 @@
 """Cuts a batch into pieces for several processes, and puts their results together."""
 
-from itertools import pairwise, product
+from itertools import batched, pairwise, product
 
 import numpy as np
 
@@ -12,21 +12,22 @@ type Piece = tuple[Networks, Plan]
 
 
 class Pieces(list[Piece]):
-    """At most `count`. Lanes are divided only where there are too few networks."""
+    """At most `count`. Lanes are divided only where there are too few networks.
+
+    Networks are dealt out in turn, as neighbours are often relatives whose episodes last alike.
+    """
 
     def __init__(self, networks: Networks, plan: Plan, count: int) -> None:
-        rows = [networks[span] for span in _spans(len(networks), count)]
-        columns = [plan.part(span) for span in _spans(len(plan.seeds), count // len(rows))]
-        super().__init__(product(rows, columns))
-        self._columns = len(columns)
+        rows = min(count, len(networks))
+        self._columns = min(count // rows, len(plan.seeds))
+        edges = np.linspace(0, len(plan.seeds), self._columns + 1).astype(int).tolist()
+        plans = [plan.part(slice(*span)) for span in pairwise(edges)]
+        super().__init__(product((networks[row::rows] for row in range(rows)), plans))
+        self._dealt = np.argsort(np.arange(len(networks)) % rows, stable=True)
 
     def joined(self, parts: list[Results]) -> Results:
         """The whole batch's results, from each piece's in order."""
-        starts = range(0, len(parts), self._columns)
-        rows = [Results.join(parts[at : at + self._columns], axis=1) for at in starts]
-        return Results.join(rows, axis=0)
-
-
-def _spans(size: int, count: int) -> list[slice]:
-    edges = np.linspace(0, size, min(count, size) + 1).astype(int).tolist()
-    return [slice(*pair) for pair in pairwise(edges)]
+        rows = [
+            Results.join(list(row), axis=1) for row in batched(parts, self._columns, strict=True)
+        ]
+        return Results.join(rows, axis=0).reordered(np.argsort(self._dealt))

@@ -8,6 +8,8 @@ import numpy as np
 from ...agents.networks import Exploration, Trajectories
 from ...common.jit import Array
 
+_BY_NETWORK = ("totals", "steps", "successes", "visits", "observations")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -67,6 +69,11 @@ class Results:
         squares = self.episodes @ (self.lane_means[0] - self.returns[0]) ** 2
         return float(np.sqrt(squares / (lanes - 1) / self.episodes.sum()))
 
+    def reordered(self, networks: Array) -> Results:
+        """With the networks in this order. Only a lone network has trajectories."""
+        arrays = {name: getattr(self, name) for name in (*_BY_NETWORK, "behaviors")}
+        return replace(self, **{k: v[networks] for k, v in arrays.items() if v is not None})
+
     @staticmethod
     def join(parts: list[Results], axis: int) -> Results:
         """Parts that are different networks (axis 0) or different lanes (axis 1), as one."""
@@ -82,8 +89,7 @@ class Results:
             return sum(arrays) if name == "visits" and axis else np.concatenate(arrays, axis)
 
         episodes = np.concatenate([part.episodes for part in (parts if axis else parts[:1])])
-        names = ("totals", "steps", "successes", "visits", "observations", "trajectories")
-        arrays = {name: joined(name) for name in names}
+        arrays = {name: joined(name) for name in (*_BY_NETWORK, "trajectories")}
         return Results(episodes, **arrays, behaviors=_joined_behaviors(parts, axis))
 
 
