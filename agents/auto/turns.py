@@ -9,7 +9,7 @@ from .trend import Trend
 
 EVOLUTION, GRADIENT = 0, 1
 _LEAST_SHARE = 0.02  # of the effort, so that a late starter is still noticed
-_TRIALS = (16, 64)  # each learner's first turns, which say too little to judge it by
+_TRIALS = (16, 128)  # each learner's first turns, which say too little to judge it by
 _LONG_RUN = 60_000_000  # effort, from which evolution gets half: it starts slowly and ends well
 _TIE = 0.02  # a lead that counts for nothing, as a share of the way up from the worst generation
 _HOPELESS = 0.01  # the chance to catch up, below which a learner takes the other's network
