@@ -163,15 +163,15 @@ def control(env_ids: list[str], agents: list[str], seeds: int) -> None:
         for agent in agents:
             solve = _peer_solves if agent == "neat-python" else _we_solve
             results = [solve(env_id, agent, threshold, seed) for seed in range(seeds)]
-            seconds, returns = zip(*results, strict=True)
+            seconds, returns, steps = zip(*results, strict=True)
             print(
                 f"{env_id} ({threshold}), {agent}: median {median(seconds):.2f} s "
-                f"of {np.round(seconds, 1)}, fresh returns {np.round(returns)}",
+                f"of {np.round(seconds, 1)}, steps {steps}, fresh returns {np.round(returns)}",
                 flush=True,
             )
 
 
-def _we_solve(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float]:
+def _we_solve(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float, int]:
     train(
         env_id, agent, generations=1, env_kwargs={"max_episode_steps": 2}, progress=False
     )  # compiles
@@ -185,12 +185,14 @@ def _we_solve(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float
         jobs=1,
         progress=False,
     )
-    return time.process_time() - began, evaluate(run.policy, env_id).mean_return
+    seconds = time.process_time() - began
+    return seconds, evaluate(run.policy, env_id, jobs=1).mean_return, run.metrics[-1]["env_steps"]
 
 
-def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float]:
+def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[float, float, int]:
     """A best genome that reaches the threshold must do so on 10 episodes, then on 90 more."""
     env: Any = gym.make(env_id)
+    steps = 0
     is_choice, seeds = isinstance(env.action_space, gym.spaces.Discrete), count(seed * 10**7)
     outputs = int(env.action_space.n) if is_choice else env.action_space.shape[0]
     inputs, example = env.observation_space.shape[0], neat_python.LANDER_EXAMPLE
@@ -198,12 +200,13 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
     episodes = 5 if env_id == "LunarLander-v3" else 1  # as in the example
 
     def play(network: Any) -> float:
+        nonlocal steps
         (observation, _), total, ended = env.reset(seed=next(seeds)), 0.0, False
         while not ended:
             values = network.activate(observation.tolist())
             action = values.index(max(values)) if is_choice else np.float32(values)
             observation, reward, terminated, truncated, _ = env.step(action)
-            total, ended = total + reward, terminated or truncated
+            total, ended, steps = total + reward, terminated or truncated, steps + 1
         return total
 
     began = time.process_time()
@@ -215,7 +218,8 @@ def _peer_solves(env_id: str, agent: str, threshold: Any, seed: int) -> tuple[fl
         if (
             max(fitness) >= threshold and all(rounds)
         ) or time.process_time() - began > CONTROL_SECONDS:
-            return time.process_time() - began, mean(play(best) for _ in range(100))
+            seconds, spent = time.process_time() - began, steps
+            return seconds, mean(play(best) for _ in range(100)), spent
         neat_python.advance(generation, fitness.copy)
 
 
