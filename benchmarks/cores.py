@@ -17,10 +17,10 @@ from .timing import Comparison, wall_seconds
 RUNS = [
     ("Platformer-v0", "neat", 60),
     ("ContinuousPursuit-v0", "neat", 30),
-    ("Hopper-v5", "neat", 6),
+    ("Hopper-v5", "neat", 4),
     ("Hopper-v5", "auto", 70),
 ]
-"""Each with the generations that take one job ten to twenty seconds."""
+"""Each with the generations that take one job ten to thirty seconds."""
 
 
 def measure() -> Iterator[Comparison]:

@@ -78,7 +78,7 @@ TASKS = {
     "Mario": _mario(600, 0.7),
     "Mario-wide": _mario(7200, 0.95, **WIDE),
     "Mario-wide-1": _mario(7200, 0.6, **WIDE, difficulty=1),
-    # Held back: no default was ever tried on these before they were reported.
+    # Held back: no default was chosen by these.
     "InvertedDoublePendulum": Task("InvertedDoublePendulum-v5", _steps(300), None, 20, seeds=3),
     "LunarLanderContinuous": Task("LunarLanderContinuous-v3", _steps(300), None, 50, seeds=3),
     "Reacher": Task("Reacher-v5", _steps(300), None, seeds=3),
