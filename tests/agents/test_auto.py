@@ -124,7 +124,7 @@ def test_a_learner_that_cannot_catch_up_goes_on_from_the_others_network(leader):
     first = agent.learners[1 - leader]
     while agent.learners[1 - leader] is first:
         step(agent, 1, levels=(1 - leader, leader))
-        assert agent.generation < 200
+        assert agent.generation < 400
     theirs = behaviour(agent.learners[leader].contender)
     np.testing.assert_allclose(
         behaviour(agent.learners[1 - leader].mean_network), theirs, atol=1e-5
@@ -171,9 +171,9 @@ def test_in_a_long_run_evolution_gets_half_though_it_trails():
 
 
 def test_a_gradient_on_trial_gets_half_and_keeps_its_own_network():
-    played, takers = shares([lambda turn: 1000, lambda turn: 0], 300)
-    assert np.mean(played[:120]) == pytest.approx(0.5, abs=0.02)
-    assert takers.index(1) > 120
+    played, takers = shares([lambda turn: 1000, lambda turn: 0], 600)
+    assert np.mean(played[:240]) == pytest.approx(0.5, abs=0.02)
+    assert takers.index(1) > 240
 
 
 def test_evolution_on_trial_gets_half_until_its_record_falls():

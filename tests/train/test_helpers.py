@@ -54,6 +54,7 @@ def test_a_helper_changes_no_result_whether_it_plays_is_cut_short_or_dies(hiring
         (process,) = helper._pool._executor._processes
         helper.is_ready = lambda: psutil.Process(process).kill() or True
         assert np.array_equal(batch(rollouts).totals, expected.totals)
+        del helper.is_ready
         assert sum(played[-2:]) == len(expected.totals)
 
 
