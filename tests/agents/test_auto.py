@@ -112,10 +112,10 @@ def test_a_trend_is_the_line_through_the_later_half():
 @pytest.mark.parametrize(("rise", "least", "most"), [(0, 0.005, 0.2), (0.2, 0.7, 0.995)])
 def test_a_gradient_that_is_behind_gets_the_steps_only_while_it_rises(rise, least, most):
     agent, turns = explorer(hands_over=False), []
-    for _ in range(200):
+    for _ in range(400):
         turns.append(bool(agent.exploration))
         step(agent, 1, levels=(10, rise * sum(turns)))
-    assert least < np.mean(turns[100:]) < most
+    assert least < np.mean(turns[300:]) < most
 
 
 @pytest.mark.parametrize("leader", [EVOLUTION, GRADIENT])
