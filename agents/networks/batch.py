@@ -126,9 +126,7 @@ class Networks:
         if isinstance(span, int):
             span = range(span, span + 1)
         if span.step != 1:
-            offsets, entries = gather(self.offsets, chosen := np.array(span, int))
-            parts = self.hidden[chosen], offsets, self.links.take(entries)
-            return Networks(self.interface, self.activation, *parts)
+            return self.take(np.array(span, int))
         offsets = self.offsets[span.start : span.stop + 1]
         links = self.links.take(slice(offsets[0], offsets[-1]))
         hidden = self.hidden[span.start : span.stop]
