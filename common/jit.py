@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import Placeholder, cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numba
 import numpy as np
@@ -69,29 +69,27 @@ def bound(function: Any, *arguments: Any, leaving: int = 0) -> Callable[..., Any
     return partial(_entry_point(function, arguments), *arguments[: len(arguments) - leaving])
 
 
-class Primed:
+class Primed(partial[Any]):
     """A kernel with its last arguments fixed, which matches types in its first call alone.
 
-    So every call must pass values of just the first one's types.
+    So every call must pass values of just the first one's types. Later calls run no Python.
     """
 
-    __slots__ = ("_arguments", "_entry_point", "_function")
+    _recipe: tuple[Any, ...]
 
-    def __init__(self, function: Any, *arguments: Any) -> None:
-        self._function, self._arguments = function, arguments
-        self._entry_point: Callable[..., Any] | None = None
+    def __new__(cls, function: Any, *arguments: Any) -> Self:
+        def prime(*first: Any) -> Any:
+            entry_point = _entry_point(function, first + arguments)
+            gaps = (Placeholder,) * len(first)
+            cast(Any, self).__setstate__((entry_point, gaps + arguments, {}, vars(self)))
+            return self(*first)
 
-    def __call__(self, *first: Any) -> Any:
-        if self._entry_point is None:
-            self._entry_point = _entry_point(self._function, first + self._arguments)
-        return self._entry_point(*first + self._arguments)
+        self = super().__new__(cls, prime)
+        self._recipe = function.__module__, function.__name__, *arguments
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _primed_by_name, (
-            self._function.__module__,
-            self._function.__name__,
-            *self._arguments,
-        )
+        return _primed_by_name, self._recipe
 
 
 def _primed_by_name(module: str, name: str, *arguments: Any) -> Primed:

@@ -1,7 +1,9 @@
-"""Advances networks that play only a few rows each: a pack holds 16 rows of several networks.
+"""Advances networks that play only a few rows each: a pack holds 16 awake rows of any networks.
 
 Every sum is added up in the order of `player.py`, so a network acts alike in both, bit for bit.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,6 @@ from ...common.simd import (
     Pack,
     aligned_zeros,
     full,
-    if_greater,
     load,
     multiply_add,
     nonzero_bits,
@@ -21,16 +22,32 @@ from .actions import write_actions
 from .activations import RELU, TANH, activate
 from .dots import row_dots
 
+_ROW = np.dtype(
+    [
+        ("first", np.uint32),  # its network's first neuron
+        ("neurons", np.uint32),
+        ("was_awake", np.bool_),
+    ],
+    align=True,
+)
 
-def workspace(firsts: Array, rows: int) -> tuple[Array, ...]:
+
+def workspace(firsts: Array, rows: int, most_neurons: int, actions: Array) -> tuple[Array, ...]:
     """The last arguments of `advance_abreast`, for networks with so many rows each."""
-    spans = np.array([firsts[:-1], firsts[1:]], np.uint32).repeat(rows, axis=1)
-    ones = np.ones((1, WIDTH), np.float32)
-    return *spans, aligned_zeros(WIDTH, WIDTH), ones, *np.zeros((3, WIDTH), np.uint32)
+    records = np.zeros((len(firsts) - 1) * rows, _ROW)
+    records["first"], records["neurons"] = firsts[:-1].repeat(rows), np.diff(firsts).repeat(rows)
+    return (
+        records,
+        np.zeros(len(records) + 1, np.uint32),
+        aligned_zeros(most_neurons * WIDTH, WIDTH),
+        np.ones((1, WIDTH), np.float32),
+        aligned_zeros(most_neurons * WIDTH),
+        np.zeros((WIDTH, actions.shape[1]), actions.dtype),
+    )
 
 
 @subroutine
-def _products(observations: Array, row: int, dense: Array, neuron: int) -> Pack:
+def _products(observations: Array, row: int, dense: Array, neuron: Any) -> Pack:
     """A pack that adds up to what a neuron gets from the inputs."""
     total, inputs = full(0), observations.shape[1]
     start, at, whole = neuron * dense.shape[1], row * inputs, inputs & -WIDTH
@@ -57,67 +74,71 @@ def advance_abreast(
     memory: Array,
     values: Array,
     actions: Array,
-    starts: Array,
-    stops: Array,
+    records: Array,
+    woken: Array,
     products: Array,
     ones: Array,
-    awake_columns: Array,
-    columns: Array,
-    neurons: Array,
+    dots: Array,
+    decided: Array,
 ) -> bool:
-    """As `player._advance`. A row's neurons are `starts[row] : stops[row]`.
+    """As `player._advance`, but `memory` is (rows, slots): this step's neurons, then the last's.
 
-    The last three have room for a block: its columns that are awake; then, for one slot at a time,
-    those of them that have a neuron there, and those neurons. `products` has a row for each.
+    `woken` lists the rows that are awake. The rest is scratch for 16 of them: `products` has a pack
+    and `dots` a number for each of their neurons, and `decided` has their actions.
     """
-    activation, decoding, outputs = rules[1], rules[2], rules[3]
-    past_at = memory.shape[1] * WIDTH
-    sums_at, scratch_at = 2 * past_at, 2 * past_at + outputs * WIDTH
-    broken = 0
-    for block in range(len(memory)):
-        row = block * WIDTH
-        count = min(WIDTH, len(awake) - row)
-        wakes, most, woken = load(awake, row, count), 0, np.uint64(0)
-        for column in range(np.uint64(count)):
-            index = np.uint64(row) + column
-            most = max(most, int(np.int64(stops[index]) - np.int64(starts[index])))
-            awake_columns[woken] = column
-            woken += np.uint64(awake[index] > 0)
-        for slot in range(most):
-            past = if_greater(wakes, 0, load(memory, block * past_at + slot * WIDTH, WIDTH), 0)
-            store(values, past_at + slot * WIDTH, WIDTH, past)
-            store(memory, block * past_at + slot * WIDTH, WIDTH, past)
-        if not woken:
-            continue
+    activation, decoding, outputs = rules[0].activation, rules[0].decoding, rules[0].outputs
+    most = np.uint64(memory.shape[1] // 2)
+    sums_at, scratch_at = outputs * WIDTH, 2 * outputs * WIDTH
+    num_woken, broken = np.uint64(0), 0
+    for row in range(np.uint64(len(records))):
+        woken[num_woken] = row
+        num_woken += np.uint64(awake[row] > 0)
+        records[row].was_awake &= awake[row] > 0
 
-        for turn in range(outputs, outputs + most):
-            slot = turn if turn < most else turn - most  # hidden nodes, then outputs
-            fired = np.uint64(0)
-            for k in range(woken):
-                owner = np.uint32(row + awake_columns[k])
-                neuron = starts[owner] + slot
-                columns[fired], neurons[fired] = awake_columns[k], neuron
-                fired += np.uint64(neuron < stops[owner])
-            for k in range(fired):
-                part = _products(observations, row + columns[k], dense, neurons[k])
-                store(products, k * WIDTH, WIDTH, part)
-            dots = row_dots(products, 0, (1 << np.int64(fired)) - 1, ones, 0)
-            broken |= nonzero_bits(dots * 0) & ((1 << np.int64(fired)) - 1)
-            store(values, scratch_at, WIDTH, dots)
+    for start in range(0, np.int64(num_woken), WIDTH):
+        rows = woken[start : min(start + WIDTH, np.int64(num_woken))]
+        listed, deepest = 0, 0
+        for row in rows:
+            record = records[row]
+            for k in range(np.uint64(record.neurons)):
+                memory[row, most + k] = memory[row, k] if record.was_awake else 0
+                part = _products(observations, row, dense, np.int64(record.first + k))
+                store(products, listed * WIDTH, WIDTH, part)
+                listed += 1
+            record.was_awake, deepest = True, max(deepest, int(np.int64(record.neurons)))
+        for at in range(0, listed, WIDTH):
+            wanted = (1 << min(listed - at, WIDTH)) - 1
+            sums = row_dots(products, at, wanted, ones, 0)
+            broken |= nonzero_bits(sums * 0) & wanted
+            store(dots, at, WIDTH, sums)
 
-            at = sums_at + slot * WIDTH if slot < outputs else slot * WIDTH
-            for k in range(fired):
-                column, neuron = columns[k], neurons[k]
-                total = dense[neuron, np.uint32(observations.shape[1])]
-                total += values[np.uint32(scratch_at + k)]
-                for link in range(table[neuron].start, table[neuron].stop):
-                    total += values[np.uint32(slots[link] + column)] * weights[link]
-                values[np.uint32(at + column)] = total
-            kind = TANH if activation == RELU and slot < outputs else activation
-            value = if_greater(wakes, 0, activate(kind, load(values, at, WIDTH)), 0)
-            store(values, slot * WIDTH, WIDTH, value)
-            store(memory, block * past_at + slot * WIDTH, WIDTH, value)
+        for turn in range(outputs, outputs + deepest):
+            slot = np.uint64(turn if turn < deepest else turn - deepest)  # hidden nodes come first
+            is_output, is_heard, dot = turn >= deepest, False, slot
+            at = sums_at + np.int64(slot) * WIDTH if is_output else scratch_at
+            for column, row in enumerate(rows):
+                record = records[row]
+                if slot < record.neurons:
+                    neuron = record.first + slot
+                    total = dense[neuron, np.uint64(observations.shape[1])] + dots[dot]
+                    for link in range(table[neuron].start, table[neuron].stop):
+                        total += memory[row, np.uint32(slots[link] // WIDTH)] * weights[link]
+                    values[np.uint64(at + column)] = total
+                    is_heard |= table[neuron].is_heard
+                dot += record.neurons
+            if is_heard:
+                kind = TANH if activation == RELU and is_output else activation
+                value = activate(kind, load(values, at, WIDTH))
+                at = at - sums_at if is_output else at
+                store(values, at, WIDTH, value)
+                for column, row in enumerate(rows):
+                    memory[row, slot] = values[np.uint64(at + column)]
+
+        count = len(rows)
         write_actions(
-            decoding, activation, components, values, sums_at, scratch_at, actions, row, count
+            decoding, activation, components, values, sums_at, scratch_at, decided, 0, count
         )
+        for column, row in enumerate(rows):
+            for component in range(np.uint64(actions.shape[1])):
+                actions[row, component] = decided[np.uint64(column), component]
     return not broken

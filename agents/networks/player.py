@@ -33,6 +33,7 @@ from .wiring import lay_out
 
 _ABREAST_FROM, _ABREAST_ROWS = 4, 3  # the fewest networks, and the most rows of each
 _SHORT_ROW = 12  # inputs
+_RULES = np.dtype([(name, int) for name in ("rows", "agents", "outputs", "decoding", "activation")])
 NOT_FINITE = "an observation holds NaN or infinity, or overflows the network"
 
 
@@ -56,9 +57,10 @@ class Player:
             and len(networks) >= _ABREAST_FROM
             and not (nudged or layered.any())
         )
-        blocks = -(-self.num_lanes // WIDTH) if is_abreast else len(networks) * -(-rows // WIDTH)
-        self.memory = aligned_zeros(blocks, most_neurons, WIDTH)
-        """The last value of each output, then each hidden node, for each block of 16 rows."""
+        blocks = len(networks) * -(-rows // WIDTH)
+        shape = (self.num_lanes, 2 * most_neurons) if is_abreast else (blocks, most_neurons, WIDTH)
+        self.memory = aligned_zeros(*shape)
+        """The last value of each output, then each hidden node. A block is 16 rows."""
         self.nudges = aligned_zeros(blocks * nudged, interface.num_outputs, WIDTH)
         """If `nudged`: added to the outputs' sums for one action, then replaced by the sums."""
         self._layers: tuple[Any, ...] = ()
@@ -73,24 +75,25 @@ class Player:
         self._everyone = np.ones(self.num_lanes, np.float32)
         self._buffer: Array | None = None
         self._awake: Array | None = None
-        rules = [rows, number_of(networks.activation), interface.decoding]
+        actions = self._actions.reshape(-1, len(interface.components))
+        rules = rows, interface.num_agents, interface.num_outputs, interface.decoding
         self._advance: Callable[..., bool] = advance_abreast if is_abreast else _advance
         firsts, *tables = lay_out(networks, most_neurons)
         own = (
-            workspace(firsts, rows)
+            workspace(firsts, rows, most_neurons, actions)
             if is_abreast
             else (firsts, carried, self.nudges, np.zeros(blocks, bool))
         )
         self._arguments = (
             *tables,
-            np.array([*rules, interface.num_outputs, interface.num_agents]),
+            np.array([(*rules, number_of(networks.activation))], _RULES),
             interface.components,
             self.memory,
             aligned_zeros(
                 (2 * most_neurons + interface.num_outputs + 1) * WIDTH
                 + room_for_columns(_SHORT_ROW)
             ),
-            self._actions.reshape(-1, len(interface.components)),
+            actions,
             *own,
         )
         self._fire = self._layers and Primed(fire_layers, *self._layers)
@@ -191,7 +194,8 @@ def _advance(
     `values` is scratch, in packs: this step's neurons, the last step's, the outputs' sums, one
     decision, and short rows' inputs. `carried` is what `Layers` add to those sums, or empty.
     """
-    rows, activation, decoding, outputs, agents = rules[0], rules[1], rules[2], rules[3], rules[4]
+    rows, agents, outputs = rules[0].rows, rules[0].agents, rules[0].outputs
+    activation, decoding = rules[0].activation, rules[0].decoding
     past_at = memory.shape[1] * WIDTH
     sums_at, decision_at = 2 * past_at, 2 * past_at + outputs * WIDTH
     inputs, columns_at = observations.shape[1], decision_at + WIDTH

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array, kernel
+from ...common.jit import Array, Primed, kernel
 from ...common.random import open_streams
 from ...common.settings import Settings
 from ...common.simd import aligned_zeros
@@ -50,6 +50,7 @@ class Task(ABC):
         self.action_space = action_space
         self._action_bounds = _bounds(action_space)
         self._whole_actions = not isinstance(action_space, spaces.Box)
+        self._stores: dict[Any, Primed] = {}  # by the actions' dtype and number of axes
         self._seeds = np.zeros(num_lanes, np.uint64)
 
         self.hints: dict[str, Any] = {}
@@ -100,17 +101,18 @@ class Task(ABC):
     def take(self, lanes: Array, actions: Any, shape: tuple[int, ...]) -> None:
         """Check actions of the given shape and store them. Real ones are clipped to the bounds."""
         given = np.asarray(actions, order="C")
-        if given.shape != shape or given.dtype.kind not in "biuf":
+        store = self._stores.get(kind := (given.dtype, given.ndim))
+        if given.shape != shape or not (store or given.dtype.kind in "biuf"):
             raise ValueError(
                 f"an action must be in {self.action_space}, and the shape of what is passed "
                 f"must be {shape}; got {actions!r:.80}"
             )
-        rows = given if shape == self.actions.shape else given.reshape(self.actions.shape)
-        lane = _store(lanes, rows, self._action_bounds, self._whole_actions, self.actions)
-        if lane >= 0:
-            raise ValueError(
-                f"an action must be in {self.action_space}, got {rows[lane].squeeze()}"
-            )
+        if store is None:
+            rules = self._action_bounds, self._whole_actions, self.actions
+            store = self._stores[kind] = Primed(_store, *rules)
+        if (lane := store(lanes, given)) >= 0:
+            bad = given.reshape(self.actions.shape)[lane].squeeze()
+            raise ValueError(f"an action must be in {self.action_space}, got {bad}")
 
 
 def _bounds(space: ActionSpace) -> Array:
@@ -130,10 +132,14 @@ def _bounds(space: ActionSpace) -> Array:
 @kernel
 def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Array) -> int:
     """Copy actions within bounds; return the first lane with a bad one, or -1."""
-    if actions.shape[1] == 1 and 4 * len(lanes) > len(actions):
+    width, given_values, values = (
+        np.uint64(actions.shape[1]),
+        given.reshape(-1),
+        actions.reshape(-1),
+    )
+    if width == 1 and 4 * len(lanes) > len(actions):
         # A sweep over all rows vectorises. Only if it meets a bad one do the lanes matter.
         low, high, exact = bounds[0, 0], bounds[1, 0], True
-        given_values, values = given.reshape(-1), actions.reshape(-1)
         for row in range(len(values)):
             value = np.float32(given_values[row])
             values[row] = value
@@ -142,9 +148,9 @@ def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Arra
             return -1
     for lane in lanes:
         bad = False
-        for k in range(actions.shape[1]):
-            value = np.float32(given[lane, k])
-            actions[lane, k] = clipped = min(max(value, bounds[0, k]), bounds[1, k])
+        for k in range(width):
+            value = np.float32(given_values[lane * width + k])
+            values[lane * width + k] = clipped = min(max(value, bounds[0, k]), bounds[1, k])
             bad |= np.isnan(value) | (whole & (np.floor(clipped) != value))
         if bad:
             return int(np.int64(lane))

@@ -70,7 +70,8 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         self._steps, self._episodes_left = (np.zeros(num_envs, np.int32) for _ in range(2))
         self._lists = [np.zeros(num_envs + 1, np.uint32) for _ in range(2)]
         self._list_lanes = Primed(_list_lanes, self._phases, *self._lists)
-        self._own_infos = self._infos(self._everyone)
+        buffers = self.task.observations, self.task.rewards, self._terminated, self._truncated
+        self._outcome = *buffers, self._infos(self._everyone)
         self._span = 0  # no lane from here on has played since the last reset
         self._settle = Primed(
             _settle,
@@ -114,9 +115,6 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         if self._settle(self._span):
             self._relist()
         final = self._restart_at_once() if self._same_step and len(self._restarting) else None
-        infos = self._infos(self._everyone) if self.copy else self._own_infos
-        if final:
-            infos = infos | final
         if self.render_mode:
             self._show()
         if self.copy:
@@ -125,9 +123,9 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
                 task.rewards.copy(),
                 self._terminated.copy(),
                 self._truncated.copy(),
-                infos,
+                self._infos(self._everyone) | final if final else self._infos(self._everyone),
             )
-        return task.observations, task.rewards, self._terminated, self._truncated, infos
+        return (*self._outcome[:4], self._outcome[4] | final) if final else self._outcome
 
     def render(self) -> Any:
         if not self._started:
