@@ -1,5 +1,6 @@
 """What the terminal shows while work goes on."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from numba.core import event
 
 _TICKS = 10**9
+_REDRAW_SECONDS = 0.1
 type Update = Callable[[float, str], None]
 """Takes the share that is done, and a caption."""
 
@@ -28,11 +30,21 @@ def progress_bar(title: str, shown: bool, done: float = 0) -> Iterator[Update]:
         TextColumn("{task.fields[caption]}", markup=False),
     )
     with (
-        Progress(*columns, console=console, refresh_per_second=4, speed_estimate_period=300) as bar,
+        Progress(*columns, console=console, auto_refresh=False, speed_estimate_period=300) as bar,
         event.install_listener("numba:compile", _Announcer(console.print)),
     ):
         task = bar.add_task(title, total=_TICKS, completed=int(done * _TICKS), caption="")
-        yield lambda share, caption: bar.update(task, completed=share * _TICKS, caption=caption)
+        drawn = 0.0
+
+        def update(share: float, caption: str) -> None:
+            """It draws for itself, as a thread for that would keep helpers from forking."""
+            nonlocal drawn
+            bar.update(task, completed=share * _TICKS, caption=caption)
+            if time.monotonic() > drawn + _REDRAW_SECONDS:
+                bar.refresh()
+                drawn = time.monotonic()
+
+        yield update
 
 
 class _Announcer(event.Listener):

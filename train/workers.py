@@ -2,21 +2,25 @@
 
 import _thread
 import atexit
+import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from multiprocessing import Pipe, parent_process
+from multiprocessing import Pipe, get_context, parent_process
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import psutil
 
 MAX_JOBS = 1024
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 _SECONDS_TO_CLOSE = 5.0
 
 
@@ -48,14 +52,10 @@ class Pool:
     def __init__(self, jobs: int) -> None:
         from loky import ProcessPoolExecutor
 
-        order, self._give_order = Pipe(duplex=False)
-        self._all_closed, self._still_open = Pipe(duplex=False)
+        self._leash = _Leash()
         self._unfinished: set[Future[Any]] = set()
         self._executor = ProcessPoolExecutor(
-            jobs,
-            initializer=_settle_in,
-            initargs=(os.getpid(), order, self._still_open),
-            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+            jobs, initializer=_settle_in, initargs=self._leash.far_end, env=_ONE_THREAD
         )
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -65,15 +65,83 @@ class Pool:
         future.add_done_callback(self._unfinished.discard)
         return future
 
-    def close(self, has_envs: bool = True) -> None:
-        """End the workers, without waiting for their tasks. With no envs to close, at once."""
+    def close(self) -> None:
+        """End the workers, without waiting for their tasks."""
         is_busy = not all(future.done() for future in self._unfinished.copy())
-        if is_busy and has_envs:
-            self._give_order.send("leave")
-            self._still_open.close()
-            with suppress(BrokenPipeError):  # how Windows says that the last worker has let go
-                self._all_closed.poll(_SECONDS_TO_CLOSE)
-        self._executor.shutdown(kill_workers=is_busy or not has_envs)
+        if is_busy:
+            self._leash.pull()
+        self._executor.shutdown(kill_workers=is_busy)
+
+
+def can_fork() -> bool:
+    """Elsewhere the system's libraries do not survive it, and another thread may hold a lock."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+class Worker:
+    """One process that runs `task(pipe, shared)`: the other end of its `pipe`, and shared memory.
+
+    A forked one is at work in milliseconds, and a fresh one in a second or two.
+    """
+
+    def __init__(self, task: Callable[..., None], shared: Any, forked: bool) -> None:
+        from loky.backend.process import LokyProcess
+
+        self.pipe, theirs = Pipe()
+        self._leash = _Leash()
+        work = self._leash.far_end, task, theirs
+        if forked:
+            self._process = get_context("fork").Process(target=_work, args=(*work, shared))
+        else:
+            self._process = LokyProcess(
+                target=_work, args=(*work, _Handed(shared)), env=_ONE_THREAD
+            )
+        self._process.daemon = True
+        # Python warns of a fork beside any library's threads, which the task must not use.
+        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            self._process.start()
+
+    def close(self, has_envs: bool) -> None:
+        """End it, and at once if it has no envs to close."""
+        self.pipe.close()
+        if has_envs:
+            self._leash.pull()
+        with suppress(psutil.NoSuchProcess):
+            if self._process.is_alive():
+                psutil.Process(self._process.pid).kill()
+        self._process.join()
+
+
+class _Handed:
+    """Shared memory on its way to a starting process. loky's own pickler does not know it."""
+
+    def __init__(self, shared: Any) -> None:
+        self._shared = shared
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (bytes(ForkingPickler.dumps(self._shared)),)
+
+
+def _work(leash: tuple[Any, ...], task: Callable[..., None], *arguments: Any) -> None:
+    gc.freeze()  # what a fork inherits, the parent alone may finalise
+    _settle_in(*leash)
+    with suppress(Exception):  # the parent finds the pipe ended
+        task(*arguments)
+
+
+class _Leash:
+    """It tells workers to close their envs and leave, as the death of this process also does."""
+
+    def __init__(self) -> None:
+        order, self._give_order = Pipe(duplex=False)
+        self._all_closed, self._still_open = Pipe(duplex=False)
+        self.far_end = os.getpid(), order, self._still_open
+
+    def pull(self) -> None:
+        self._give_order.send("leave")
+        self._still_open.close()
+        with suppress(BrokenPipeError):  # how Windows says that the last worker has let go
+            self._all_closed.poll(_SECONDS_TO_CLOSE)
 
 
 class Spare:

@@ -1,3 +1,5 @@
+import sys
+import threading
 import time
 from contextlib import closing
 
@@ -11,12 +13,15 @@ from tweann.agents import Seamless
 from tweann.train import train, workers
 from tweann.train.rollouts import Allowance, LimitReached, Purpose, Recipe, Rollouts, helpers
 
+only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="forks only there")
+
 
 @pytest.fixture
 def hiring(monkeypatch):
     """Every batch is worth sharing, and one core is idle."""
     monkeypatch.setattr(helpers, "_PIECE_SECONDS", 1e-9)
     monkeypatch.setattr(helpers, "_HIRING_SECONDS", 0)
+    monkeypatch.setattr(helpers, "_FORKING_SECONDS", 0)
     monkeypatch.setattr(workers.Spare, "processes", lambda _, started: 1 - started)
 
 
@@ -35,15 +40,43 @@ def helper_of(rollouts):
     return helper
 
 
-def test_a_helper_changes_no_result_whether_it_plays_is_cut_short_or_dies(hiring):
-    with Rollouts(Recipe("CartPole-v1")) as alone:
+def leaving_the_rest_to_the_helper(stage):
+    """Returns the list of how many networks each piece had that this process played."""
+    play, played = stage._stage.play, []
+
+    def slowly(networks, *rest):
+        (helper,) = stage._helpers
+        if helper._owed and not helper._pipe.closed:
+            helper._pipe.poll(60)
+        played.append(len(networks))
+        return play(networks, *rest)
+
+    stage._stage.play = slowly
+    return played
+
+
+@pytest.mark.parametrize(
+    ("env", "forks"),
+    [
+        ("CartPole-v1", False),
+        ("KalyanGrid-v0", False),
+        pytest.param("KalyanGrid-v0", True, marks=only_on_linux),
+    ],
+)
+def test_a_helper_changes_no_result_whether_it_plays_is_cut_short_or_dies(
+    hiring, monkeypatch, env, forks
+):
+    monkeypatch.setattr(helpers, "can_fork", lambda: forks)
+    with Rollouts(Recipe(env)) as alone:
         expected = batch(alone)
-    with Rollouts(Recipe("CartPole-v1"), jobs=None) as rollouts:
-        helper, own, played = helper_of(rollouts), rollouts._stage._stage, []
-        play = own.play
-        own.play = lambda networks, *rest: played.append(len(networks)) or play(networks, *rest)
+    with Rollouts(Recipe(env), jobs=None) as rollouts:
+        helper = helper_of(rollouts)
+        process = psutil.Process(helper._worker._process.pid)
+        assert (process.cmdline() == psutil.Process().cmdline()) == forks
+        played = leaving_the_rest_to_the_helper(rollouts._stage)
         assert np.array_equal(batch(rollouts).totals, expected.totals)
-        assert played == [len(expected.totals[::2])]
+        assert len(played) == 1
+        assert played[0] < len(expected.totals)
 
         for steps in (3, int(expected.steps.sum()) - 1):
             with pytest.raises(LimitReached, match="max_steps"):
@@ -51,11 +84,31 @@ def test_a_helper_changes_no_result_whether_it_plays_is_cut_short_or_dies(hiring
             assert np.array_equal(batch(rollouts).totals, expected.totals)
 
         helper_of(rollouts)
-        (process,) = helper._pool._executor._processes
-        helper.is_ready = lambda: psutil.Process(process).kill() or True
+        played.clear()
+        give = helper.give
+        helper.give = lambda *batch: (process.kill(), give(*batch))
         assert np.array_equal(batch(rollouts).totals, expected.totals)
-        del helper.is_ready
-        assert sum(played[-2:]) == len(expected.totals)
+        assert sum(played) == len(expected.totals)
+
+
+def test_a_piece_that_a_helper_claimed_and_never_returned_is_played_here(hiring):
+    with Rollouts(Recipe("CartPole-v1"), jobs=None) as rollouts:
+        expected, helper, unclaimed = (
+            batch(rollouts),
+            helper_of(rollouts),
+            rollouts._stage._unclaimed,
+        )
+        helper.give = lambda *_: setattr(unclaimed, "value", 2)
+        helper.parts = lambda _: {}
+        assert np.array_equal(batch(rollouts).totals, expected.totals)
+
+
+def test_only_our_own_kernels_are_forked_and_never_beside_another_thread(monkeypatch):
+    assert Recipe("Platformer-v0").is_forkable
+    assert not Recipe("CartPole-v1").is_forkable
+    assert not Recipe("KalyanGrid-v0", wrappers=[gym.Wrapper]).is_forkable
+    monkeypatch.setattr(threading, "active_count", lambda: 2)
+    assert not workers.can_fork()
 
 
 def test_an_env_that_was_patched_in_this_process_gets_no_help(hiring, monkeypatch):

@@ -19,11 +19,12 @@ class Behaviors:
         self._sums: Array | None = None
         self._counts = np.zeros(lanes, np.int64)
 
-    def add(self, infos: dict[str, Any], terminated: Array, truncated: Array) -> None:
+    def add(self, infos: dict[str, Any], terminated: Array, truncated: Array, awake: Array) -> None:
         """After a step of a vector env whose `infos` have the key."""
         if not (np.count_nonzero(terminated) or np.count_nonzero(truncated)):
             return
-        lanes = np.flatnonzero((terminated | truncated) & infos.get("_behavior", True))
+        told = (terminated | truncated) & infos.get("_behavior", True)
+        lanes = np.flatnonzero(told[: len(awake)] * awake)
         if not len(lanes):
             return
         rows = _rows(infos["behavior"], lanes)

@@ -38,12 +38,12 @@ class Crew:
         errors: list[BaseException] = []
 
         def missing(problem: bytes | None) -> Iterator[tuple[int, Task]]:
-            for index, piece in enumerate(pieces):
+            for index in range(len(pieces)):
                 if index not in parts and not errors:
                     # Another machine's clock may differ, so the deadline travels as time left.
                     left = allowance.deadline - time.time()
                     theirs = replace(allowance, on_progress=None, deadline=left)
-                    yield index, partial(_play_piece, self._name, problem, *piece, theirs)
+                    yield index, partial(_play_piece, self._name, problem, *pieces[index], theirs)
 
         problem = None if self._is_known else self._problem
         while len(parts) < len(pieces):

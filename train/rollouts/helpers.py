@@ -3,82 +3,109 @@
 import atexit
 import pickle
 import time
-from collections.abc import Callable
-from concurrent.futures import wait
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from ctypes import c_int
 from dataclasses import replace
 from functools import partial
 from math import inf
-from multiprocessing import Pipe
+from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
 import numpy as np
 
 from ...agents.networks import Networks
-from ..workers import Pool, Spare, pickled
+from ..workers import Spare, Worker, can_fork, pickled
 from .allowance import Allowance, LimitReached
 from .pieces import Piece, Pieces
 from .problem import Problem
 from .results import Plan, Results
 
-_PIECE_SECONDS = 0.002  # at least, or handing it over costs more than it saves
-_NATIVE_PIECE_LANES = 16  # at least: with fewer, a step's time is all Python's
-_HIRING_SECONDS = 0.25  # of batches that could have used more helpers, between looks at the cores
-_REHEARSED = slice(4)  # networks, and lanes
+_PIECE_SECONDS = 0.001  # at least, or handing it over costs more than it saves
+_NATIVE_PIECE_LANES = 16  # with fewer, a step's time is mostly Python's
+_FULL_STEP_SECONDS = 0.0003  # of all a piece's lanes together, at which Python's share is slight
+_PIECES_EACH, _FIRST_PIECES = 16, 8  # at most for a process; and while the env's pace is unknown
+# Of play that could have used more helpers, between looks at the cores:
+_FORKING_SECONDS, _HIRING_SECONDS = 0.1, 0.25
+_REHEARSED = slice(2)  # networks, and lanes
+
+type Parts = dict[int, Results]
+"""By the index of their piece."""
 
 
 class Helpers:
-    """Plays as one process would, and never waits for a helper to start."""
+    """Plays as one process would, and never waits for a helper to start.
+
+    Every process gets the whole batch, and claims one piece after another.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self._problem, self._stage, self._spare = problem, problem.open(), Spare()
         self._helpers: list[_Helper] = []
-        self._paces: dict[tuple[bool, bool], float] = {}  # an episode's seconds, by kind of batch
+        self._unclaimed: Any = c_int()  # the first such piece; in shared memory once there is help
+        self._paces: dict[bool, tuple[float, float]] = {}
+        """The seconds of an episode and of a step, by whether the networks explore."""
         self._shorthanded = 0.0  # seconds
 
     def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         """As `Stage.play`."""
-        kind = plan.exploration is None, len(networks) == 1
-        episodes, lanes = len(networks) * int(plan.episodes.sum()), len(networks) * len(plan.seeds)
-        most = lanes // _NATIVE_PIECE_LANES if self._problem.is_native else lanes
+        processes, count = self._division(networks, plan)
+        pieces = Pieces(networks, plan, count)
+        parts: Parts = {}
+        working: list[_Helper] = []
+        seconds = 0.0
+        self._unclaimed.value = 1
+        index: int | None = 0
+        while index is not None:
+            for helper in self._helpers[: processes - 1]:
+                is_wanted = helper not in working and self._unclaimed.value < len(pieces)
+                if is_wanted and helper.is_ready():
+                    helper.give(pieces, allowance)
+                    working.append(helper)
+            began, piece = time.perf_counter(), pieces[index]
+            parts[index] = self._stage.play(*piece, allowance)
+            seconds += (spent := time.perf_counter() - began)
+            if processes - 1 > len(self._helpers):
+                self._hire(processes - 1, spent, piece, parts[index])
+            index = next(_claims(self._unclaimed, pieces), None)
+        episodes = sum(len(part.steps) * part.episodes.sum() for part in parts.values())
+        steps = sum(part.steps.sum() for part in parts.values())
+        self._paces[bool(plan.exploration)] = seconds / episodes, seconds / steps
 
-        def wanted() -> int:
-            pieces = min(int(self._paces.get(kind, 0) * episodes / _PIECE_SECONDS), most)
-            return max(pieces - 1, 0)
+        for helper in working:
+            for index, part in helper.parts(partial(allowance.spend, 0)).items():
+                parts[index] = parts.get(index) or allowance.pay(part)
+        # What a helper failed at is played here, where an error reads as it always does.
+        return pieces.joined(
+            [parts.get(k) or self._stage.play(*pieces[k], allowance) for k in range(len(pieces))]
+        )
 
-        ready = [helper for helper in self._helpers[: wanted()] if helper.is_ready()]
-        began = time.perf_counter()
-        if ready:
-            results = self._play_with(ready, networks, plan, allowance)
-        else:
-            results = self._stage.play(networks, plan, allowance)
-        seconds = time.perf_counter() - began
-        self._paces[kind] = seconds * (1 + len(ready)) / episodes
+    def _division(self, networks: Networks, plan: Plan) -> tuple[int, int]:
+        """How many processes the batch could use, and how many pieces to cut it into."""
+        lanes, is_native = len(networks) * len(plan.seeds), self._problem.is_native
+        most = max(lanes // _NATIVE_PIECE_LANES, min(lanes, 2)) if is_native else lanes
+        if (pace := self._paces.get(bool(plan.exploration))) is None:
+            return min(most, _FIRST_PIECES), 1 if is_native else _FIRST_PIECES
+        episode, step = pace
+        seconds = episode * len(networks) * plan.episodes.sum()
+        most = int(np.clip(seconds / _PIECE_SECONDS, 1, most))
+        # More pieces than processes even out the work, but each takes its own steps in Python.
+        at_hand = 1 + sum(helper.is_ready() for helper in self._helpers)
+        affordable = 0 if is_native else int(lanes * step / _FULL_STEP_SECONDS)
+        return most, min(most, max(at_hand, min(affordable, at_hand * _PIECES_EACH)))
 
-        if wanted() > len(self._helpers):
-            self._shorthanded += seconds
-        if self._shorthanded > _HIRING_SECONDS:
-            self._shorthanded = 0
-            piece = networks[_REHEARSED], plan.part(_REHEARSED)
-            totals = results.totals[_REHEARSED, _REHEARSED]
-            hired = len(self._helpers)
-            for _ in range(min(wanted() - hired, self._spare.processes(hired))):
-                self._helpers.append(_Helper(self._problem, piece, totals))
-        return results
-
-    def _play_with(
-        self, helpers: list[_Helper], networks: Networks, plan: Plan, allowance: Allowance
-    ) -> Results:
-        pieces = Pieces(networks, plan, 1 + len(helpers))
-        shares = list(zip(helpers, pieces[1:], strict=False))
-        for helper, piece in shares:
-            helper.give(piece, allowance)
-        parts = [self._stage.play(*pieces[0], allowance)]
-        for helper, piece in shares:
-            # What a helper failed at is played here, where an error reads as it always does.
-            part = helper.result(partial(allowance.spend, 0))
-            parts.append(allowance.pay(part) if part else self._stage.play(*piece, allowance))
-        return pieces.joined(parts)
+    def _hire(self, wanted: int, seconds: float, played: Piece, results: Results) -> None:
+        self._shorthanded += seconds
+        forked = self._problem.is_forkable and can_fork()
+        if self._shorthanded < (_FORKING_SECONDS if forked else _HIRING_SECONDS):
+            return
+        self._shorthanded, hired = 0, len(self._helpers)
+        rehearsal = played[0][_REHEARSED], played[1].part(_REHEARSED)
+        totals = results.totals[_REHEARSED, _REHEARSED]
+        for _ in range(min(wanted - hired, self._spare.processes(hired))):
+            if not self._helpers:
+                self._unclaimed = RawValue(c_int, self._unclaimed.value)
+            self._helpers.append(_Helper(self._problem, rehearsal, totals, self._unclaimed, forked))
 
     def close(self) -> None:
         """End the helpers, and close this process's env."""
@@ -87,71 +114,82 @@ class Helpers:
                 self._helpers.pop().close()
 
 
+def _claims(unclaimed: Any, pieces: Pieces) -> Iterator[int]:
+    """It takes no lock, which a killed helper could keep. A race only plays a piece twice."""
+    while (index := unclaimed.value) < len(pieces):
+        unclaimed.value = index + 1
+        yield index
+
+
 class _Helper:
     """A process that plays pieces, once it has repeated some of our episodes exactly.
 
     An env may have been changed in this process alone, or take its luck from elsewhere than seeds.
-    The pipe is our own because a pool's threads would wait for the GIL while we play.
     """
 
-    def __init__(self, problem: Problem, rehearsal: Piece, totals: np.ndarray) -> None:
-        self._pipe, self._far_end = Pipe()
-        self._pool = Pool(1)
-        self._serving = self._pool.submit(_serve, self._far_end, pickled((problem, rehearsal)))
-        self._totals, self._has_started, self._is_trusted = totals, False, False
-        self._owed = 2  # replies: that it has started, and the rehearsal's
+    def __init__(
+        self, problem: Problem, rehearsal: Piece, totals: np.ndarray, unclaimed: Any, forked: bool
+    ) -> None:
+        self._worker = Worker(_serve, unclaimed, forked=forked)
+        self._pipe, self._totals = self._worker.pipe, totals
+        self._has_started = self._is_trusted = False
+        self._is_forked = forked
+        self._owed = 1  # replies: the first says that it has started
+        self._send(pickled((problem, rehearsal)))
 
     def is_ready(self) -> bool:
         """Whether it would begin a piece at once."""
-        while self._owed and not self._pipe.closed and self._pipe.poll():
-            reply = self._receive()
-            if not self._has_started:
-                self._has_started = True
-                self._far_end.close()  # from here, its death ends the pipe
-            elif not self._is_trusted:
-                self._is_trusted = reply is not None and np.array_equal(reply.totals, self._totals)
-                if not self._is_trusted:
-                    self._pipe.close()
+        self._catch_up()
         return not (self._owed or self._pipe.closed)
 
-    def give(self, piece: Piece, allowance: Allowance) -> None:
-        self._owed += 1
-        with suppress(OSError):  # `result` will find it gone
-            self._pipe.send((*piece, replace(allowance, on_progress=None, deadline=inf)))
+    def give(self, pieces: Pieces, allowance: Allowance) -> None:
+        self._send((pieces, replace(allowance, on_progress=None, deadline=inf)))
 
-    def result(self, check_time: Callable[[], object]) -> Results | None:
-        """Of the last piece given, or None if it failed."""
-        while not self._pipe.poll(0.1):
+    def parts(self, check_time: Callable[[], object]) -> Parts:
+        """What it has played of the last batch given."""
+        while not (self._pipe.closed or self._pipe.poll(0.1)):
             check_time()
         return self._receive()
 
-    def _receive(self) -> Results | None:
+    def close(self) -> None:
+        self._catch_up()
+        self._worker.close(has_envs=self._has_started and not self._is_forked)
+
+    def _catch_up(self) -> None:
+        while self._owed and not self._pipe.closed and self._pipe.poll():
+            reply = self._receive()
+            if self._has_started and not self._is_trusted:
+                self._is_trusted = bool(reply) and np.array_equal(reply[0].totals, self._totals)
+                if not self._is_trusted:
+                    self._pipe.close()
+            self._has_started = True
+
+    def _send(self, message: object) -> None:
+        self._owed += 1
+        with suppress(OSError):  # `_receive` will find it gone
+            self._pipe.send(message)
+
+    def _receive(self) -> Parts:
         self._owed -= 1
         try:
-            reply: Results | None = self._pipe.recv()
+            reply: Parts = self._pipe.recv()
         except EOFError, OSError:
             self._pipe.close()
-            return None
+            return {}
         return reply
 
-    def close(self) -> None:
-        self.is_ready()
-        self._pipe.close()
-        self._far_end.close()
-        if self._has_started and not self._owed:
-            wait([self._serving], timeout=1)
-        self._pool.close(has_envs=self._has_started and not self._serving.done())
 
-
-def _serve(pipe: Any, work: bytes) -> None:
+def _serve(pipe: Any, unclaimed: Any) -> None:
     """Play pieces until the pipe ends. Any other error ends it too, and so this helper's part."""
-    problem, rehearsal = pickle.loads(work)
-    with pipe, closing(problem.open()) as stage, suppress(EOFError):
+    problem, rehearsal = pickle.loads(pipe.recv())
+    with pipe, closing(problem.open()) as stage:
         atexit.register(stage.close)  # for a helper that is stopped midway
-        pipe.send(None)
-        pipe.send(stage.play(*rehearsal, Allowance()))
+        pipe.send({})
+        pipe.send({0: stage.play(*rehearsal, Allowance())})
         while True:
-            try:
-                pipe.send(stage.play(*pipe.recv()))
-            except LimitReached:
-                pipe.send(None)
+            pieces, allowance = pipe.recv()
+            parts = {}
+            with suppress(LimitReached):
+                for index in _claims(unclaimed, pieces):
+                    parts[index] = stage.play(*pieces[index], allowance)
+            pipe.send(parts)

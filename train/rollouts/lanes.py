@@ -36,21 +36,13 @@ def check_episodes_end(env: gym.Env[Any, Any], allowance: Allowance) -> None:
 
 
 class MaskedLanes(VectorWrapper):
-    """A vector env that cannot park: a finished lane plays on, but reports nothing.
+    """A vector env that cannot park: a finished lane plays on, and is not counted.
 
     It takes one seed for all lanes, so networks could not be given the same episodes in it.
     """
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
-        self._episodes_left = options["episodes"].copy()
         return self.env.reset(seed=int(seed[0]))
-
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        observations, rewards, terminated, truncated, infos = self.env.step(actions)
-        playing = self._episodes_left > 0
-        terminated, truncated = np.logical_and([terminated, truncated], playing)
-        self._episodes_left -= terminated | truncated
-        return observations, np.where(playing, rewards, 0.0), terminated, truncated, infos
 
 
 class EnvLanes(VectorEnv[Array, Array, Array]):

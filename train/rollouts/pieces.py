@@ -1,6 +1,6 @@
 """Cuts a batch into pieces for several processes, and puts their results together."""
 
-from itertools import batched, pairwise, product
+from itertools import batched
 
 import numpy as np
 
@@ -11,23 +11,31 @@ type Piece = tuple[Networks, Plan]
 """Some of a batch's networks, on some of its lanes."""
 
 
-class Pieces(list[Piece]):
-    """At most `count`. Lanes are divided only where there are too few networks.
+class Pieces:
+    """At most `count`, each cut when asked for. Lanes are divided only where networks are too few.
 
     Networks are dealt out in turn, as neighbours are often relatives whose episodes last alike.
     """
 
     def __init__(self, networks: Networks, plan: Plan, count: int) -> None:
-        rows = min(count, len(networks))
-        self._columns = min(count // rows, len(plan.seeds))
-        edges = np.linspace(0, len(plan.seeds), self._columns + 1).astype(int).tolist()
-        plans = [plan.part(slice(*span)) for span in pairwise(edges)]
-        super().__init__(product((networks[row::rows] for row in range(rows)), plans))
-        self._dealt = np.argsort(np.arange(len(networks)) % rows, stable=True)
+        self._networks, self._plan = networks, plan
+        self._rows = min(count, len(networks))
+        self._columns = min(count // self._rows, len(plan.seeds))
+
+    def __len__(self) -> int:
+        return self._rows * self._columns
+
+    def __getitem__(self, index: int) -> Piece:
+        row, column = divmod(range(len(self))[index], self._columns)
+        start, stop = (
+            edge * len(self._plan.seeds) // self._columns for edge in (column, column + 1)
+        )
+        return self._networks[row :: self._rows], self._plan.part(slice(start, stop))
 
     def joined(self, parts: list[Results]) -> Results:
         """The whole batch's results, from each piece's in order."""
         rows = [
             Results.join(list(row), axis=1) for row in batched(parts, self._columns, strict=True)
         ]
-        return Results.join(rows, axis=0).reordered(np.argsort(self._dealt))
+        dealt = np.argsort(np.arange(len(self._networks)) % self._rows, stable=True)
+        return Results.join(rows, axis=0).reordered(np.argsort(dealt))

@@ -35,6 +35,8 @@ class Problem(ABC):
     """Whether the env's own vector form plays everything. It must give each lane a seed."""
     is_stock = False
     """Whether an id and plain values say all about it, so that any process may play it unasked."""
+    is_forkable = False
+    """Whether playing it runs only our kernels, and touches nothing outside the process."""
     may_never_end = False
     has_rewards = False
     """Whether each step has one, as a policy gradient needs."""

@@ -54,6 +54,9 @@ class Recipe(Problem):
         self.reward_threshold, self._identity = found.reward_threshold, found.identity
         self.may_never_end = not (found.has_time_limit or self.is_native)
         self.is_stock = not self.wrappers and _is_stock(self.source, self._kwargs)
+        code = str(getattr(self.source, "entry_point", ""))
+        is_ours = code.startswith("tweann.envs.") and "MarioAI" not in code
+        self.is_forkable = is_ours and self.is_native
         self.capacity = _NATIVE_LANES if self.is_native else found.copies
         """The most lanes to play at once. No result depends on it."""
         self.max_lanes = _NATIVE_LANES if self.is_native else MAX_COPIES

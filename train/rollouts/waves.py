@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from functools import partial
 from itertools import count, pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from ...agents.networks import Explorer, Networks, Player
-from ...common.jit import Array, kernel
+from ...common.jit import Array, bound, kernel
 from .allowance import Allowance
 from .behaviors import Behaviors
 from .results import Plan, Results
@@ -75,23 +76,26 @@ def play_wave(
     visits = np.zeros((shape[0], plan.num_states, interface.num_outputs), np.float32)
     sample = _Sample(observations[:used], networks, plan) if plan.wants_observations else None
     behaviors = Behaviors(used)
-    stepping, planned, seen = used, int(quotas.sum()), observations[:used]
+    stepping, planned, seen, outcome = used, int(quotas.sum()), observations[:used], None
     for step in count(1):
         if allowance.spend(stepping):
             allowance.report(planned - int(counts[_LEFT].sum()))
         actions = player.act(seen, awake)
         if plan.num_states and not _count_visits(visits, infos["state"], actions, awake):
             raise ValueError(f'the env must give an info["state"] from 0 to {plan.num_states - 1}')
-        buffer, rewards, terminated, truncated, infos = envs.step(actions)
-        if buffer is not observations:
-            observations, seen = buffer, buffer[:used]
+        if outcome is not (outcome := envs.step(actions)):  # a native env refills the same one
+            buffer, rewards, terminated, truncated, infos = outcome
+            if buffer is not observations:
+                observations, seen = buffer, buffer[:used]
+            successes = infos.get("is_success", no_successes)
+            tells_success |= successes is not no_successes
+            told = rewards, terminated, truncated, successes
+            tally = (bound if step == 1 else partial)(_tally, *told, totals, counts, awake)
         if explorer:
             explorer.note(seen, rewards, terminated, truncated)
-        successes = infos.get("is_success", no_successes)
-        tells_success |= successes is not no_successes
         if "behavior" in infos:
-            behaviors.add(infos, terminated, truncated)
-        stepping = _tally(rewards, terminated, truncated, successes, totals, counts, awake)
+            behaviors.add(infos, terminated, truncated, awake)
+        stepping = tally()
         if stepping < 0:
             break
         if sample and step >= sample.due:
@@ -141,17 +145,18 @@ def _tally(
     counts: Array,
     awake: Array,
 ) -> int:
-    """Add up a step, and put lanes to sleep as they restart or park.
+    """Add up a step, and put lanes to sleep as they restart or park. Sleepers count for nothing.
 
     Return how many are awake, or -1 if all have parked.
     """
     busy, stepping = False, np.int32(0)
     for lane in range(len(totals)):
-        ended = terminated[lane] | truncated[lane]
+        was_awake, reward = awake[lane] > 0, rewards[lane]
+        ended = was_awake & (terminated[lane] | truncated[lane])
         left = np.int32(counts[_LEFT, lane] - ended)
-        totals[lane] += rewards[lane]
+        totals[lane] += reward if was_awake else 0.0
         counts[_LEFT, lane] = left
-        counts[_STEPS, lane] += awake[lane] > 0
+        counts[_STEPS, lane] += was_awake
         counts[_SUCCESSES, lane] += ended & successes[lane]
         awake[lane] = (left > 0) & (not ended)
         stepping = np.int32(stepping + ((left > 0) & (not ended)))
