@@ -1,8 +1,12 @@
 """A window that outlives other people's use of pygame."""
 
+from weakref import WeakSet
+
 import pygame
 
 from . import art
+
+_opened: WeakSet[LastingWindow] = WeakSet()
 
 
 class LastingWindow:
@@ -20,6 +24,10 @@ class LastingWindow:
         surface = self._surface()
         if surface is None:
             pygame.display.init()
+            # A closed window's handle dangles, and may come to mean the new one (pygame-ce #3601).
+            for other in _opened:
+                other._surface()
+            _opened.add(self)
             self.handle = pygame.Window(self._title, size)
             pygame.register_quit(self.close)
             surface = self.handle.get_surface()

@@ -109,6 +109,7 @@ def test_windows_reopen_after_somebody_quits_pygame(disturb):
         window.show(picture, "before")
         disturb()
         env.step([0])
+        assert window._window.handle is None
         window.show(picture, "after")
         assert env.unwrapped._display._window.handle.size == (720, 272)
         assert window._window.handle.size[1] == 68
