@@ -1,5 +1,6 @@
 """How an env's spaces map to a network's inputs and outputs."""
 
+import operator
 from enum import IntEnum
 from typing import Any
 
@@ -88,14 +89,18 @@ class Interface:
         """One observation as float32 rows, shape (num_agents, num_inputs)."""
         space = self.observation_space
         try:
+            if isinstance(space, spaces.Discrete):  # Gymnasium's way takes longer than many a step
+                if (place := operator.index(observation) - int(space.start)) < 0:
+                    raise IndexError
+                row = np.zeros(space.n, np.float32)
+                row[place] = 1
+                return row.reshape(self.num_agents, -1)
             if type(space) is not spaces.Box:
-                if isinstance(space, spaces.Discrete) and observation not in space:
-                    raise ValueError
                 observation = spaces.flatten(space, observation)
             return np.asarray(observation, np.float32, "C").reshape(
                 self.num_agents, self.num_inputs
             )
-        except IndexError, KeyError, TypeError, ValueError:
+        except IndexError, KeyError, OverflowError, TypeError, ValueError:
             raise ValueError(
                 f"an observation must be in {space}, got {observation!r:.80}"
             ) from None
