@@ -14,7 +14,7 @@ demo: .venv/product
 		--generations 50 --episodes 1000 --test-episodes 10000 --gif
 
 test: .venv/dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -12,6 +13,10 @@ import tweann  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all that the test modules import
 
 
 @pytest.fixture

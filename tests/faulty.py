@@ -48,10 +48,10 @@ class Gamble(Sign):
 
     def __init__(self, chance=0.05, loss=1000):
         super().__init__(steps=1)
-        self.chance, self.loss = chance, loss
+        self.chance, self.loss, self.view = chance, loss, np.ones(2, "f")
 
     def look(self):
-        return np.ones(2, "f")
+        return self.view
 
     def pay(self, action):
         lost, noise = self.np_random.random() < self.chance, self.np_random.normal()

@@ -43,8 +43,13 @@ def can_run(code):
 
 
 @each_page
-def test_snippets_run(page, monkeypatch):
+def test_snippets_run(page, monkeypatch, request):
+    if page.name == "training.md":
+        request.getfixturevalue("no_pictures")
     monkeypatch.setattr(Window, "closed", property(lambda _: True, lambda *_: None), raising=False)
+    monkeypatch.setattr(
+        "tweann.train.study.report.draw_figures", lambda *_: []
+    )  # they take seconds
     for text in blocks(page, "toml"):
         Path("compare.toml").write_text(text)
     names = {"__name__": "__main__"}

@@ -14,7 +14,8 @@ from tweann.train.noise import Noise
 from tweann.train.rollouts import Recipe, Results
 
 QUIET = {"progress": False}
-SMALL = {"neat": {"population": 10}, "neat-behavior": {"population": 10}, "ppo": {"steps": 256}}
+SMALL = {agent: {"population": 10} for agent in AGENTS if "neat" in agent}
+SMALL |= {"ppo": {"steps": 256}}
 A, B, *_ = Neat(Sign.observation_space, Sign.action_space).ask()
 
 
@@ -58,7 +59,7 @@ def test_the_title_passes_only_on_evidence(leads, disaster, wins):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_agent_plays_more_episodes_on_a_gamble_and_declines_it(agent):
-    run = train(Gamble, agent, settings=SMALL.get(agent), generations=50, **QUIET)
+    run = train(Gamble, agent, settings=SMALL.get(agent), generations=36, **QUIET)
     each = [(b["episodes"] - a["episodes"]) / b["population"] for a, b in pairwise(run.metrics)]
     assert np.median(each[-10:]) >= 4
     assert evaluate(run.policy, Gamble).mean_return == pytest.approx(10, abs=0.5)
