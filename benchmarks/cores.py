@@ -12,7 +12,7 @@ from tweann.train import evolve, train
 from tweann.train.study import load_study, run_study
 
 from .evolution import PROTOCOL, peer_protocol
-from .timing import Comparison, wall_seconds
+from .timing import Comparison, race, wall_seconds
 
 RUNS = [
     ("Platformer-v0", "neat", 60),
@@ -31,9 +31,9 @@ def measure() -> Iterator[Comparison]:
         yield _against_one_job(f"{agent} on {env_id}, default jobs", run)
 
     run = partial(train, "KalyanGrid-v0", "neat-behavior", **PROTOCOL)
-    run()
     job = "the first paper's protocol, default jobs"
-    yield Comparison(job, "neat-python (extrapolated)", wall_seconds(run), peer_protocol())
+    times = race(partial(wall_seconds, run), peer_protocol)
+    yield Comparison(job, "neat-python (extrapolated)", *times)
 
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
@@ -47,17 +47,17 @@ def measure() -> Iterator[Comparison]:
         with tempfile.TemporaryDirectory() as out:
             run_study(load_study("niching-curves", seeds=3), out, jobs=jobs, progress=False)
 
-    yield _against_one_job("a study of 54 runs, default jobs", study)
+    yield _against_one_job("a study of 54 runs, default jobs", study, rounds=1)
 
 
-def _against_one_job(job: str, run: Any, **spread: Any) -> Comparison:
+def _against_one_job(job: str, run: Any, rounds: int = 3, **spread: Any) -> Comparison:
     policies = []
 
     def timed(**how: Any) -> float:
         return wall_seconds(lambda: policies.append(getattr(run(**how), "policy", None)))
 
-    ours, theirs = timed(**spread), timed(jobs=1)
-    assert policies[0] == policies[1]
+    ours, theirs = race(partial(timed, **spread), partial(timed, jobs=1), rounds, warm_ups=0)
+    assert all(policy == policies[0] for policy in policies)
     return Comparison(job, "one job", ours, theirs)
 
 

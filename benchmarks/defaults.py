@@ -6,26 +6,27 @@ from functools import partial
 from tweann.train import train
 
 from .stepping import batch_step
-from .timing import cpu_seconds
+from .timing import cpu_seconds, race
 
 ENVS = ("KalyanGrid-v0", "ContinuousPursuit-v0", "Platformer-v0")
 AGENTS = ("neat", "seamless", "gradual", "auto", "ppo")
-SECONDS = 5
+SECONDS, ROUNDS = 5, 3
 
 
 def measure() -> Iterator[str]:
-    """Lines of a table. Tests cost time, and add no steps."""
-    yield f"| Env | Bare | {' | '.join(f'`{agent}`' for agent in AGENTS)} |"
-    yield "|---" * (2 + len(AGENTS)) + "|"
+    """Lines of a table, in nanoseconds. Tests cost time, and add no steps."""
+    yield f"| Env | {' | '.join(f'`{agent}`' for agent in AGENTS)} |"
+    yield "|---" * (1 + len(AGENTS)) + "|"
     for env_id in ENVS:
-        bare = min(batch_step(env_id)() for _ in range(3))
-        costs = (_step_in_training(env_id, agent) for agent in AGENTS)
-        cells = [f"{cost * 1e9:.0f} ns, x{cost / bare:.1f}" for cost in costs]
-        yield f"| `{env_id}` | {bare * 1e9:.0f} ns | {' | '.join(cells)} |"
+        cells, bare = [], batch_step(env_id)
+        for agent in AGENTS:
+            train(env_id, agent, max_seconds=1, jobs=1, progress=False)  # compiles
+            cost, least = race(partial(_step_in_training, env_id, agent), bare, ROUNDS, warm_ups=0)
+            cells.append(f"{cost * 1e9:.0f} / {least * 1e9:.0f} = **{cost / least:.1f}**")
+        yield f"| `{env_id}` | {' | '.join(cells)} |"
 
 
 def _step_in_training(env_id: str, agent: str) -> float:
     run, runs = partial(train, env_id, agent, jobs=1, progress=False), []
-    run(max_seconds=1)  # compiles
     seconds = cpu_seconds(lambda: runs.append(run(generations=300, max_seconds=SECONDS)))
     return seconds / runs[0].metrics[-1]["env_steps"]

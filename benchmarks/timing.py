@@ -32,10 +32,10 @@ def wall_seconds(work: Callable[[], object]) -> float:
 
 
 def race(
-    ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 5
+    ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 5, warm_ups: int = 1
 ) -> tuple[float, float]:
-    """The medians of two measurements after a warm-up. They take turns, as speed drifts."""
-    pairs = [(ours(), theirs()) for _ in range(rounds + 1)][1:]
+    """The medians of two measurements after `warm_ups`. They take turns, as speed drifts."""
+    pairs = [(ours(), theirs()) for _ in range(warm_ups + rounds)][warm_ups:]
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
 
 
