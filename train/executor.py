@@ -29,20 +29,25 @@ class Executor:
 
     @property
     def width(self) -> int:
-        """How many tasks can run at once, just now."""
-        return self._slots.width()
+        """How many tasks can run at once, just now, or 1 while they must wait."""
+        return max(self._slots.width(), 1)
 
-    def run[Tag](self, tasks: Iterable[tuple[Tag, Task]]) -> Iterator[tuple[Tag, Any]]:
-        """Yield each task's tag with its result, or with the exception that ended it."""
+    def run[Tag](
+        self, tasks: Iterable[tuple[Tag, Task]], while_deserted: Task = lambda: None
+    ) -> Iterator[tuple[Tag, Any]]:
+        """Yield each task's tag with its result, or with the exception that ended it.
+
+        `while_deserted` is called once a second while a cluster has no worker, and may raise.
+        """
         suspects = []
-        for entry, result in _completed(iter(tasks), self._slots):
+        for entry, result in _completed(iter(tasks), self._slots, while_deserted):
             if isinstance(self._slots, _Cluster) and isinstance(result, WorkerDied):
                 suspects.append(entry)
             else:
                 yield entry[0], result
         # A Dask worker takes all its tasks with it. Alone, only the guilty one fails.
         for entry in suspects:
-            yield entry[0], next(_completed(iter([entry]), self._slots))[1]
+            yield entry[0], next(_completed(iter([entry]), self._slots, while_deserted))[1]
 
     def close(self, farewell: Task | None = None) -> None:
         """Local workers end. A cluster's live on, so each runs `farewell` to tidy up."""
@@ -52,12 +57,14 @@ class Executor:
 
 
 def _completed[Tag](
-    waiting: Iterator[tuple[Tag, Task]], slots: _Processes | _Cluster
+    waiting: Iterator[tuple[Tag, Task]], slots: _Processes | _Cluster, while_deserted: Task
 ) -> Iterator[tuple[tuple[Tag, Task], Any]]:
     """Tasks are taken as there is room, so memory does not grow with their number."""
     running: dict[Future[Any], tuple[Tag, Task]] = {}
     while True:
-        for entry in islice(waiting, max(slots.depth * slots.width() - len(running), 0)):
+        if not (width := slots.width()):
+            while_deserted()
+        for entry in islice(waiting, max(slots.depth * max(width, 1) - len(running), 0)):
             running[slots.submit(entry[1])] = entry
         if not running:
             return
@@ -117,7 +124,7 @@ class _Cluster:
         with suppress(OSError):
             if self._client.status == "running":
                 if (now := time.monotonic()) > self._next_count:
-                    self._threads = max(1, sum(self._client.nthreads().values()))
+                    self._threads = sum(self._client.nthreads().values())
                     self._next_count = now + _SECONDS_BETWEEN_COUNTS
                 return self._threads
         raise self._lost

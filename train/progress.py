@@ -53,7 +53,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, event: Any) -> None:
         if not self._said:
-            self._say("Compiling kernels for this machine. It takes a few seconds, once.")
+            self._say("Compiling kernels for this machine. It takes about ten seconds, once.")
         self._said = True
 
     def on_end(self, event: Any) -> None:

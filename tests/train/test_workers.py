@@ -88,6 +88,16 @@ def test_a_cluster_that_grows_is_used_and_one_that_is_lost_is_named(monkeypatch)
         executor.close()
 
 
+def test_max_seconds_ends_a_run_on_a_cluster_with_no_worker(monkeypatch):
+    monkeypatch.setattr("tweann.train.limits.GRACE_SECONDS", 0)
+    with (
+        cluster(n_workers=0, processes=False, protocol="tcp") as nobody,
+        pytest.warns(UserWarning, match="untrained"),
+    ):
+        run = train(Sign, max_seconds=0.1, scheduler=nobody.scheduler_address, progress=False)
+    assert (run.ending, run.metrics) == ("max_seconds", [])
+
+
 def test_a_task_that_kills_its_dask_worker_fails_no_other():
     tasks = {"innocent": lambda: time.sleep(0.5) or 7, "guilty": partial(os._exit, 1)}
     strict = {"scheduler_kwargs": {"allowed_failures": 0}}

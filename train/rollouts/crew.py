@@ -48,7 +48,7 @@ class Crew:
         problem = None if self._is_known else self._problem
         while len(parts) < len(pieces):
             # After an error, the pieces that have begun are waited for, so the workers stay usable.
-            for index, part in self._executor.run(missing(problem)):
+            for index, part in self._executor.run(missing(problem), partial(allowance.spend, 0)):
                 if isinstance(part, Results):
                     try:
                         parts[index] = allowance.pay(part)

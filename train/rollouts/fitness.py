@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -75,7 +76,9 @@ class _Caller:
     """
 
     def __init__(self, fitness: Fitness) -> None:
-        self._fitness, self._seeds = fitness, fitness.form.together
+        # A Dask worker's other threads draw too, which would cost it a replay.
+        is_guest = threading.current_thread() is not threading.main_thread()
+        self._fitness, self._seeds = fitness, fitness.form.together or is_guest
 
     def play(self, networks: Networks, plan: Plan, allowance: Allowance) -> Results:
         before, unspent = _random_states(), (allowance.steps, allowance.ended)
