@@ -59,12 +59,12 @@ class Layers:
             np.zeros(places.shape[1] + 1, np.uint32),
             aligned_zeros(places.shape[1] + 2 * _BAND),
         )
-        self._rules = np.array([number_of(networks.activation), interface.num_agents])
+        self._rules = number_of(networks.activation), interface.num_agents
 
     def arguments(self, carried: Array, memory: Array) -> tuple[object, ...]:
         """What `fire_layers` takes after the observations and `awake`."""
         parts = (self._bands, self._sizes, self._rows, self._weights)
-        return (*parts, self._rules, *self._scratch, carried, memory)
+        return (*parts, *self._rules, *self._scratch, carried, memory)
 
 
 @kernel
@@ -170,7 +170,8 @@ def fire_layers(
     sizes: Array,
     rows: Array,
     weights: Array,
-    rules: Array,
+    activation: int,
+    agents: int,
     nodes: Array,
     values: Array,
     carried: Array,
@@ -182,7 +183,7 @@ def fire_layers(
     `nodes` and `values` are scratch: the list of nodes that are not 0 or are hidden.
     """
     inputs, outputs, broken = observations.shape[1], carried.shape[1], 0
-    activation, agents, first_hidden = rules[0], rules[1], inputs + 1 + outputs
+    first_hidden = inputs + 1 + outputs
     each = len(observations) // (len(bands) - 1)
     for network in range(len(bands) - 1):
         for index in range(each if bands[network + 1] > bands[network] else 0):

@@ -49,9 +49,9 @@ class Bench:
         self.remembers = bool(networks.links.delayed.any())
         self.memory = aligned_zeros(len(networks) if self.remembers else 0, most_neurons, WIDTH)
         scratch = aligned_zeros(2 * most_neurons * WIDTH + room_for_columns(self.width))
-        rules = np.array([number_of(networks.activation), most_neurons])
         self.row, self.outputs = np.zeros((1, self.width)), np.zeros((1, interface.num_outputs))
-        shared = (*lay_out(networks, most_neurons), rules, self.memory, scratch)
+        activation = number_of(networks.activation)
+        shared = (*lay_out(networks, most_neurons), activation, self.memory, scratch)
         single = np.zeros((1, self.width), np.float32)
         self.answer = bound(_answer, *shared, single, self.row, self.outputs, 0, leaving=3)
         """Takes a table, an array for the outputs, and a network's index."""
@@ -116,7 +116,7 @@ def _answer(
     dense: Array,
     slots: Array,
     weights: Array,
-    rules: Array,
+    activation: int,
     memory: Array,
     scratch: Array,
     single: Array,
@@ -128,12 +128,7 @@ def _answer(
 
     `scratch` is in packs: this step's neurons, the last step's, and the inputs.
     """
-    activation, past_at, inputs, outputs = (
-        rules[0],
-        rules[1] * WIDTH,
-        rows.shape[1],
-        answers.shape[1],
-    )
+    past_at, inputs, outputs = memory.shape[1] * WIDTH, rows.shape[1], answers.shape[1]
     first, neurons = firsts[network], firsts[network + 1] - firsts[network]
     inputs_at, outer = 2 * past_at, TANH if activation == RELU else activation
     stride = 1 if len(memory) or len(rows) == 1 else WIDTH  # with a memory, rows come in turn

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ...common.jit import Array, Primed, kernel
+from ...common.jit import Array, Primed, kernel, subroutine
 from ...common.random import open_streams
 from ...common.settings import Settings
 from ...common.simd import aligned_zeros
@@ -48,7 +48,8 @@ class Task(ABC):
             raise ValueError(f"num_envs must be at most {limit:,} here, got {num_lanes:,}")
         self.observation_space = observation_space
         self.action_space = action_space
-        self._action_bounds = _bounds(action_space)
+        bounds = _bounds(action_space)
+        self._action_bounds = np.tile(bounds, num_lanes)
         self._whole_actions = not isinstance(action_space, spaces.Box)
         self._stores: dict[Any, Primed] = {}  # by the actions' dtype and number of axes
         self._seeds = np.zeros(num_lanes, np.uint64)
@@ -57,7 +58,7 @@ class Task(ABC):
         """Becomes part of the env's `metadata`."""
         self.streams = np.zeros(num_lanes, np.uint64)
         """The episode's only source of randomness; see `common/random.py`."""
-        self.actions = np.zeros((num_lanes, self._action_bounds.shape[1]), np.float32)
+        self.actions = np.zeros((num_lanes, bounds.shape[1]), np.float32)
         """Checked before `step` reads them."""
         self.observations = (
             aligned_zeros(num_lanes, width)
@@ -129,29 +130,35 @@ def _bounds(space: ActionSpace) -> Array:
     return np.array([0 * counts, counts - 1], np.float32)
 
 
+@subroutine
+def _is_whole(value: np.float32) -> bool:
+    """Right up to 2**22. Without SSE4, `floor` would be a call."""
+    shift = np.float32(1.5 * 2**23)
+    return bool(value + shift - shift == value)
+
+
 @kernel
 def _store(lanes: Array, given: Array, bounds: Array, whole: bool, actions: Array) -> int:
-    """Copy actions within bounds; return the first lane with a bad one, or -1."""
-    width, given_values, values = (
-        np.uint64(actions.shape[1]),
-        given.reshape(-1),
-        actions.reshape(-1),
-    )
-    if width == 1 and 4 * len(lanes) > len(actions):
+    """Copy actions within bounds; return the first lane with a bad one, or -1.
+
+    `bounds` has shape (2, actions.size).
+    """
+    given_values, values, lows, highs = given.reshape(-1), actions.reshape(-1), bounds[0], bounds[1]
+    if 4 * len(lanes) > len(actions):
         # A sweep over all rows vectorises. Only if it meets a bad one do the lanes matter.
-        low, high, exact = bounds[0, 0], bounds[1, 0], True
-        for row in range(len(values)):
-            value = np.float32(given_values[row])
-            values[row] = value
-            exact &= (low <= value) & (value <= high) & ((np.floor(value) == value) | (not whole))
+        exact = True
+        for at in range(len(values)):
+            values[at] = value = np.float32(given_values[at])
+            exact &= (lows[at] <= value) & (value <= highs[at]) & (_is_whole(value) | (not whole))
         if exact:
             return -1
+    width = np.uint64(actions.shape[1])
     for lane in lanes:
         bad = False
-        for k in range(width):
-            value = np.float32(given_values[lane * width + k])
-            values[lane * width + k] = clipped = min(max(value, bounds[0, k]), bounds[1, k])
-            bad |= np.isnan(value) | (whole & (np.floor(clipped) != value))
+        for at in range(lane * width, lane * width + width):
+            value = np.float32(given_values[at])
+            values[at] = clipped = min(max(value, lows[at]), highs[at])
+            bad |= np.isnan(value) | (whole & (clipped != value or not _is_whole(value)))
         if bad:
             return int(np.int64(lane))
     return -1

@@ -108,7 +108,7 @@ def advance(
             for k in range(6):
                 block[k, i] = states[lane, k]
             push = MAX_FORCE * actions[lane, 0]
-            block[6, i] = min(push, -MIN_FORCE) if push < 0 else max(push, MIN_FORCE)
+            block[6, i] = max(abs(push), MIN_FORCE) * (1 - 2 * (push < 0))  # with no branch
         for _ in range(SUBSTEPS):
             for i in range(count):
                 place, speed = _runge_kutta(
