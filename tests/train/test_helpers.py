@@ -103,6 +103,16 @@ def test_a_piece_that_a_helper_claimed_and_never_returned_is_played_here(hiring)
         assert np.array_equal(batch(rollouts).totals, expected.totals)
 
 
+def test_a_run_goes_on_alone_where_no_helper_can_start(hiring, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("Cannot allocate memory")
+
+    monkeypatch.setattr(helpers, "Worker", refuse)
+    options = {"generations": 2, "progress": False}
+    alone = train("KalyanGrid-v0", "neat", jobs=1, **options)
+    assert train("KalyanGrid-v0", "neat", **options).policy == alone.policy
+
+
 def test_only_our_own_kernels_are_forked_and_never_beside_another_thread(monkeypatch):
     assert Recipe("Platformer-v0").is_forkable
     assert not Recipe("CartPole-v1").is_forkable

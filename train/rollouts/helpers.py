@@ -3,7 +3,7 @@
 import atexit
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
 from ctypes import c_int
 from dataclasses import replace
@@ -51,34 +51,45 @@ class Helpers:
         """As `Stage.play`."""
         processes, count = self._division(networks, plan)
         pieces = Pieces(networks, plan, count)
+        ended = allowance.ended + len(networks) * int(plan.episodes.sum())
+        parts, working = self._play_along(pieces, processes - 1, allowance, ended)
+        for helper in working:
+            for index, part in helper.parts(partial(allowance.spend, 0)).items():
+                if parts.setdefault(index, part) is part:
+                    allowance.spend(int(part.steps.sum()))
+        # What a helper failed at is played here, where an error reads as it always does.
+        results = pieces.joined(
+            [parts.get(k) or self._stage.play(*pieces[k], allowance) for k in range(len(pieces))]
+        )
+        allowance.ended = ended
+        return results
+
+    def _play_along(
+        self, pieces: Pieces, wanted: int, allowance: Allowance, ended: int
+    ) -> tuple[Parts, list[_Helper]]:
+        """Play until no piece is left to claim. Between pieces, hire and bring in helpers."""
         parts: Parts = {}
         working: list[_Helper] = []
-        seconds = 0.0
-        self._unclaimed.value = 1
-        index: int | None = 0
-        while index is not None:
-            for helper in self._helpers[: processes - 1]:
+        seconds, before = 0.0, allowance.ended
+        self._unclaimed.value = 0
+        while (index := _claim(self._unclaimed)) < len(pieces) and index not in parts:
+            for helper in self._helpers[:wanted]:
                 is_wanted = helper not in working and self._unclaimed.value < len(pieces)
                 if is_wanted and helper.is_ready():
                     helper.give(pieces, allowance)
                     working.append(helper)
+            finished = max(index - len(working), 0)  # by all processes, as near as is known
+            allowance.ended = before + (ended - before) * finished // len(pieces)
             began, piece = time.perf_counter(), pieces[index]
             parts[index] = self._stage.play(*piece, allowance)
             seconds += (spent := time.perf_counter() - began)
-            if processes - 1 > len(self._helpers):
-                self._hire(processes - 1, spent, piece, parts[index])
-            index = next(_claims(self._unclaimed, pieces), None)
-        episodes = sum(len(part.steps) * part.episodes.sum() for part in parts.values())
-        steps = sum(part.steps.sum() for part in parts.values())
-        self._paces[bool(plan.exploration)] = seconds / episodes, seconds / steps
-
-        for helper in working:
-            for index, part in helper.parts(partial(allowance.spend, 0)).items():
-                parts[index] = parts.get(index) or allowance.pay(part)
-        # What a helper failed at is played here, where an error reads as it always does.
-        return pieces.joined(
-            [parts.get(k) or self._stage.play(*pieces[k], allowance) for k in range(len(pieces))]
-        )
+            if wanted > len(self._helpers):
+                self._hire(wanted, spent, piece, parts[index])
+        if parts:
+            episodes = sum(len(part.steps) * part.episodes.sum() for part in parts.values())
+            steps = sum(part.steps.sum() for part in parts.values())
+            self._paces[bool(piece[1].exploration)] = seconds / episodes, seconds / steps
+        return parts, working
 
     def _division(self, networks: Networks, plan: Plan) -> tuple[int, int]:
         """How many processes the batch could use, and how many pieces to cut it into."""
@@ -103,9 +114,11 @@ class Helpers:
         rehearsal = played[0][_REHEARSED], played[1].part(_REHEARSED)
         totals = results.totals[_REHEARSED, _REHEARSED]
         for _ in range(min(wanted - hired, self._spare.processes(hired))):
-            if not self._helpers:
-                self._unclaimed = RawValue(c_int, self._unclaimed.value)
-            self._helpers.append(_Helper(self._problem, rehearsal, totals, self._unclaimed, forked))
+            with suppress(OSError):  # the system has no room for one, and the run goes on without
+                if not self._helpers:
+                    self._unclaimed = RawValue(c_int, self._unclaimed.value)
+                helper = _Helper(self._problem, rehearsal, totals, self._unclaimed, forked)
+                self._helpers.append(helper)
 
     def close(self) -> None:
         """End the helpers, and close this process's env."""
@@ -114,11 +127,11 @@ class Helpers:
                 self._helpers.pop().close()
 
 
-def _claims(unclaimed: Any, pieces: Pieces) -> Iterator[int]:
+def _claim(unclaimed: Any) -> int:
     """It takes no lock, which a killed helper could keep. A race only plays a piece twice."""
-    while (index := unclaimed.value) < len(pieces):
-        unclaimed.value = index + 1
-        yield index
+    index: int = unclaimed.value
+    unclaimed.value = index + 1
+    return index
 
 
 class _Helper:
@@ -190,6 +203,6 @@ def _serve(pipe: Any, unclaimed: Any) -> None:
             pieces, allowance = pipe.recv()
             parts = {}
             with suppress(LimitReached):
-                for index in _claims(unclaimed, pieces):
+                while (index := _claim(unclaimed)) < len(pieces):
                     parts[index] = stage.play(*pieces[index], allowance)
             pipe.send(parts)
