@@ -39,7 +39,8 @@ def can_run(code):
     """A `py` block needs what may not be installed."""
     if "MarioAI" in code:
         return os.environ.get("TWEANN_MARIO_CLASSPATH")
-    return find_spec("tensorboard" if "TensorBoard" in code else "stable_baselines3")
+    needs = {"TensorBoard": "tensorboard", "ParallelEnv": "pettingzoo"}
+    return find_spec(next((needs[word] for word in needs if word in code), "stable_baselines3"))
 
 
 @each_page

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from tweann.envs.core import raster
-from tweann.envs.pursuit.parallel import PursuitParallelEnv
 from tweann.envs.pursuit.rules import TICKS
 
 
@@ -48,8 +47,6 @@ def test_the_pursuit_shows_the_prey_where_it_is():
     hunt = env.unwrapped.task.inner.hunts[0]
     place = 32 + np.array([hunt["x"][0], -hunt["y"][0]]) / TICKS * 64
     assert middle(where(frame, raster.RED)) == pytest.approx(place, abs=1)
-    with pytest.raises(ValueError, match="pixels show the whole map"):
-        PursuitParallelEnv(pixels=True)
 
 
 def test_the_long_pole_leans_by_four_degrees():

@@ -201,6 +201,10 @@ class TestPettingZoo:
 
         return lambda **arguments: PursuitParallelEnv(actions=actions, **arguments)
 
+    def test_pixels_are_refused(self, make):
+        with pytest.raises(ValueError, match="pixels show the whole map"):
+            make(pixels=True)
+
     @pytest.mark.filterwarnings("error::UserWarning")
     def test_its_own_checks_pass(self, make):
         from pettingzoo.test import parallel_api_test, parallel_seed_test

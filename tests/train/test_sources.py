@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 from toys import DelayedCue, Scripted
 
-from tweann.envs.pursuit.parallel import PursuitParallelEnv
 from tweann.train import Team, TensorBoard, evaluate, resume, screen, train
 from tweann.train.sources import find_policy
 
@@ -96,6 +95,9 @@ def test_an_env_that_cannot_go_to_workers_is_named():
 
 
 def test_a_parallel_env_trains_as_our_pursuit_does():
+    pytest.importorskip("pettingzoo")
+    from tweann.envs.pursuit.parallel import PursuitParallelEnv
+
     brief = {"env_kwargs": {"max_episode_steps": 15}, "episodes": 2}
     run = train(PursuitParallelEnv, **brief, **TINY)
     assert run.policy.interface.num_agents == 4
