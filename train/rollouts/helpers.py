@@ -22,7 +22,7 @@ from .problem import Problem
 from .results import Plan, Results
 
 _PIECE_SECONDS = 0.001  # at least, or handing it over costs more than it saves
-_NATIVE_PIECE_LANES = 16  # with fewer, a step's time is mostly Python's
+_PIECE_LANES = 16  # of a quick env: with fewer, much of a step's time is Python's
 _FULL_STEP_SECONDS = 0.0003  # of all a piece's lanes together, at which Python's share is slight
 _PIECES_EACH, _FIRST_PIECES = 16, 8  # at most for a process; and while the env's pace is unknown
 # Of play that could have used more helpers, between looks at the cores:
@@ -94,15 +94,16 @@ class Helpers:
     def _division(self, networks: Networks, plan: Plan) -> tuple[int, int]:
         """How many processes the batch could use, and how many pieces to cut it into."""
         lanes, is_native = len(networks) * len(plan.seeds), self._problem.is_native
-        most = max(lanes // _NATIVE_PIECE_LANES, min(lanes, 2)) if is_native else lanes
+        most = max(lanes // _PIECE_LANES, min(lanes, 2)) if is_native else lanes
         if (pace := self._paces.get(bool(plan.exploration))) is None:
-            return min(most, _FIRST_PIECES), 1 if is_native else _FIRST_PIECES
+            count = 1 if is_native else int(np.clip(lanes // _PIECE_LANES, 1, _FIRST_PIECES))
+            return min(most, _FIRST_PIECES), count
         episode, step = pace
         seconds = episode * len(networks) * plan.episodes.sum()
         most = int(np.clip(seconds / _PIECE_SECONDS, 1, most))
         # More pieces than processes even out the work, but each takes its own steps in Python.
         at_hand = 1 + sum(helper.is_ready() for helper in self._helpers)
-        affordable = 0 if is_native else int(lanes * step / _FULL_STEP_SECONDS)
+        affordable = 0 if is_native or not self._helpers else int(lanes * step / _FULL_STEP_SECONDS)
         return most, min(most, max(at_hand, min(affordable, at_hand * _PIECES_EACH)))
 
     def _hire(self, wanted: int, seconds: float, played: Piece, results: Results) -> None:
