@@ -21,8 +21,8 @@ def measure() -> Iterator[str]:
         cells, bare = [], batch_step(env_id)
         for agent in AGENTS:
             train(env_id, agent, max_seconds=1, jobs=1, progress=False)  # compiles
-            cost, least = race(partial(_step_in_training, env_id, agent), bare, ROUNDS, warm_ups=0)
-            cells.append(f"{cost * 1e9:.0f} / {least * 1e9:.0f} = **{cost / least:.1f}**")
+            cost, base = race(partial(_step_in_training, env_id, agent), bare, ROUNDS, warm_ups=0)
+            cells.append(f"{cost * 1e9:.0f} / {base * 1e9:.0f} = **{cost / base:.1f}**")
         yield f"| `{env_id}` | {' | '.join(cells)} |"
 
 

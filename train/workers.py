@@ -108,7 +108,7 @@ class Worker:
             self._leash.pull()
         with suppress(psutil.NoSuchProcess):
             if self._process.is_alive():
-                psutil.Process(self._process.pid).kill()
+                psutil.Process(self._process.pid).kill()  # loky's own process can only terminate
         self._process.join()
 
 

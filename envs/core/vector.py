@@ -117,15 +117,16 @@ class TaskVectorEnv(VectorEnv[Array, Any, Array]):
         final = self._restart_at_once() if self._same_step and len(self._restarting) else None
         if self.render_mode:
             self._show()
+        outcome = self._outcome
         if self.copy:
-            return (
+            outcome = (
                 task.observations.copy(),
                 task.rewards.copy(),
                 self._terminated.copy(),
                 self._truncated.copy(),
-                self._infos(self._everyone) | final if final else self._infos(self._everyone),
+                self._infos(self._everyone),
             )
-        return (*self._outcome[:4], self._outcome[4] | final) if final else self._outcome
+        return (*outcome[:4], outcome[4] | final) if final else outcome
 
     def render(self) -> Any:
         if not self._started:

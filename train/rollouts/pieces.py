@@ -37,5 +37,7 @@ class Pieces:
         rows = [
             Results.join(list(row), axis=1) for row in batched(parts, self._columns, strict=True)
         ]
+        if len(rows) == 1:  # nothing was dealt out, as in every batch that is played alone
+            return rows[0]
         dealt = np.argsort(np.arange(len(self._networks)) % self._rows, stable=True)
         return Results.join(rows, axis=0).reordered(np.argsort(dealt))
